@@ -1,0 +1,1 @@
+"""Where input comes from: paths, URLs and archives, and what each may reach."""

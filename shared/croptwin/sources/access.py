@@ -1,0 +1,46 @@
+"""What a caller's hrefs may reach."""
+
+import fnmatch
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from croptwin.errors import ReferenceRefused
+
+
+@dataclass(frozen=True)
+class Access:
+    """`roots` are the folders whose files may be named; None admits any path.
+
+    Public addresses may always be reached. `allowed_hosts` admits others: a name or an address, with or without
+    `:port`, and with `*` as a wildcard.
+    """
+
+    roots: tuple[Path, ...] | None = ()
+    allowed_hosts: tuple[str, ...] = ()
+
+    def admits_path(self, path: Path, folder: Path | None = None) -> bool:
+        """Whether `path`, with its links followed, lies under a root or in the resource's own `folder`."""
+        if self.roots is None:
+            return True
+        real = Path(os.path.realpath(path))
+        return any(real.is_relative_to(os.path.realpath(root)) for root in (*self.roots, folder) if root is not None)
+
+    def checked_path(self, path: Path, folder: Path | None = None) -> Path:
+        """The refusal is the same whether or not the file exists, so it reveals nothing about the server."""
+        if "\0" in str(path) or not self.admits_path(path, folder):
+            raise ReferenceRefused(
+                f"{path.name!r} is not under a folder that this service may read. "
+                "Upload the file, or ask the operator to add its folder to CROPTWIN_IMPORT_ROOTS."
+            )
+        return Path(os.path.abspath(path))  # noqa: PTH100 (resolve would rename a linked file)
+
+    def admits_host(self, host: str, port: int) -> bool:
+        host = host.lower()
+        spellings = (host, f"{host}:{port}", f"[{host}]", f"[{host}]:{port}")
+        patterns = [pattern.lower().replace("[", "[[]") for pattern in self.allowed_hosts]
+        return any(fnmatch.fnmatchcase(spelling, pattern) for spelling in spellings for pattern in patterns)
+
+
+LOCAL_USER = Access(roots=None, allowed_hosts=("*",))
+"""Someone at the command line or in Python, who could open any of it themselves."""
