@@ -1,0 +1,136 @@
+"""The classes of a map: each one's name, pixel value and colour."""
+
+import colorsys
+import itertools
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from croptwin.errors import LimitExceeded
+
+MAX_CLASSES = 1000
+
+Colour = tuple[int, int, int]
+
+# Neighbours in this list differ in lightness as well as hue, which helps colour-blind readers.
+_FIRST_COLOURS = (
+    "e9b824", "1f7a3d", "6ab8e8", "c8452d", "a9d86e", "5b3f9e",
+    "f29bc1", "8a5a2b", "19a79a", "f07f1e", "27488f", "b8b8a8",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class LabelClass:
+    value: int
+    name: str
+    colour: Colour
+
+
+@dataclass(frozen=True)
+class Legend:
+    classes: tuple[LabelClass, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.classes]
+
+    @property
+    def values(self) -> np.ndarray:
+        """Pixel value by class index."""
+        return np.array([entry.value for entry in self.classes], self.dtype)
+
+    @property
+    def nodata(self) -> int:
+        taken = {entry.value for entry in self.classes}
+        return next(value for value in itertools.chain((0, 255), range(65535, 0, -1)) if value not in taken)
+
+    @property
+    def dtype(self) -> str:
+        return "uint8" if max(self.nodata, *(entry.value for entry in self.classes)) <= 255 else "uint16"
+
+    def find(self, name: str) -> int | None:
+        """The index of the class that `name` spells, or whose code it is."""
+        key = name_key(name)
+        named = [index for index, entry in enumerate(self.classes) if name_key(entry.name) == key]
+        # A spreadsheet turns the code 0513 into 513.
+        if not named and (code := code_of(name)) is not None:
+            named = [index for index, entry in enumerate(self.classes) if code_of(entry.name) == code]
+        return named[0] if len(named) == 1 else None
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"value": entry.value, "name": entry.name, "colour": list(entry.colour)} for entry in self.classes]
+
+    @classmethod
+    def from_json(cls, entries: Sequence[Mapping[str, Any]]) -> "Legend":
+        return cls(tuple(LabelClass(int(each["value"]), str(each["name"]), _rgb(each["colour"])) for each in entries))
+
+
+def tidy_name(name: str) -> str:
+    """`name` without stray white space or invisible marks, with its accents composed."""
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", name)).split())
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that mean the same class."""
+    return tidy_name(name).casefold().replace("\u2019", "'")
+
+
+def code_of(name: str) -> int | None:
+    return int(name) if re.fullmatch(r"-?[0-9]{1,30}", name) else None
+
+
+def make_legend(
+    names: Sequence[str], codes: Sequence[int | None], colours: Sequence[Colour | None] | None = None
+) -> Legend:
+    """Classes in the order given. Each keeps its code as its pixel value if that is free and fits in 16 bits."""
+    if len(names) > MAX_CLASSES:
+        raise LimitExceeded(f"The labels have {len(names):,} classes; the limit is {MAX_CLASSES:,}.")
+    keeper = {code: index for index, code in reversed(list(enumerate(codes))) if code is not None and 0 <= code < 65536}
+    kept = {index: code for code, index in keeper.items()}
+    free = (value for value in itertools.count(1) if value not in keeper)
+    given = colours or [None] * len(names)
+    spare = (colour for colour in map(_nth_colour, itertools.count()) if colour not in given)
+    return Legend(
+        tuple(
+            LabelClass(kept[index] if index in kept else next(free), name, given[index] or next(spare))
+            for index, name in enumerate(names)
+        )
+    )
+
+
+def merge_legends(legends: Sequence[Legend]) -> tuple[Legend, list[np.ndarray]]:
+    """One legend with every class, matched by name, and for each given legend its classes' new indices."""
+    merged = legends[0]
+    moves = [np.arange(len(merged.classes))]
+    for legend in legends[1:]:
+        classes, move = list(merged.classes), []
+        for entry in legend.classes:
+            index = merged.find(entry.name)
+            if index is None:
+                index = len(classes)
+                classes.append(entry)
+            move.append(index)
+        moves.append(np.array(move))
+        colours = [entry.colour for entry in classes]
+        merged = make_legend(
+            [entry.name for entry in classes],
+            [entry.value for entry in classes],
+            [None if colour in colours[:index] else colour for index, colour in enumerate(colours)],
+        )
+    return merged, moves
+
+
+def _nth_colour(index: int) -> Colour:
+    if index < len(_FIRST_COLOURS):
+        return _rgb(bytes.fromhex(_FIRST_COLOURS[index]))
+    shade = colorsys.hsv_to_rgb(index * 0.618034 % 1, 0.4 + index * 0.754878 % 1 / 2, 0.55 + index * 0.56984 % 1 * 0.4)
+    return _rgb([round(255 * channel) for channel in shade])
+
+
+def _rgb(channels: Sequence[int]) -> Colour:
+    red, green, blue = map(int, channels)
+    return red, green, blue
