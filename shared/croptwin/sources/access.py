@@ -13,11 +13,12 @@ class Access:
     """`roots` are the folders whose files may be named; None admits any path.
 
     Public addresses may always be reached. `allowed_hosts` admits others: a name or an address, with or without
-    `:port`, and with `*` as a wildcard.
+    `:port`, and with `*` as a wildcard. `s3_endpoint` is the server of `s3://` hrefs, where that is not Amazon's.
     """
 
     roots: tuple[Path, ...] | None = ()
     allowed_hosts: tuple[str, ...] = ()
+    s3_endpoint: str | None = None
 
     def admits_path(self, path: Path, folder: Path | None = None) -> bool:
         """Whether `path`, with its links followed, lies under a root or in the resource's own `folder`."""

@@ -1,0 +1,53 @@
+"""What a band is, apart from where its pixels are stored."""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Band:
+    """`number` is the band's place among all the scene's bands, from 1, before any was dropped.
+
+    `alias` is a second name, such as `red` for B04. A name that is `guessed` is merely what told the band's file from
+    the others, so another scene need not repeat it.
+    """
+
+    name: str | None = None
+    wavelength_nm: float | None = None
+    date: datetime.date | None = None
+    number: int = 0
+    alias: str | None = None
+    guessed: bool = False
+
+    @property
+    def label(self) -> str:
+        what = self.name or (f"{self.wavelength_nm:g} nm" if self.wavelength_nm else f"band {self.number}")
+        return f"{what} {self.date}" if self.date else what
+
+    @property
+    def keys(self) -> set[str]:
+        return {name_key(name) for name in (self.name, self.alias) if name}
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "date": self.date and self.date.isoformat()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Band":
+        return cls(**{**stored, "date": stored["date"] and datetime.date.fromisoformat(stored["date"])})
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings of one name: `B04`, `b4` and `SR_B4`, or `Red edge 1` and `rededge1`."""
+    joined = re.sub(r"[\s_-]+", "", name.casefold())
+    return re.sub(r"^(?:sr|st)?b(?:and)?0*(?=\d)", "b", joined)
+
+
+def listed(bands: Sequence[Band], most: int = 8) -> str:
+    """Bands for a message. Those that share a label are told apart by their numbers."""
+    uses = Counter(band.label for band in bands)
+    labels = [band.label if uses[band.label] == 1 else f"{band.label} (band {band.number})" for band in bands[:most]]
+    return ", ".join(labels) + (f" and {len(bands) - most} more" if len(bands) > most else "")

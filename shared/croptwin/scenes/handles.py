@@ -1,0 +1,129 @@
+"""Open files of a scene, shared between threads, and checked to be the files that were registered."""
+
+import contextvars
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import rasterio
+from rasterio.windows import Window
+
+from croptwin.errors import SourceUnavailable
+from croptwin.scenes.raw import read_raw
+from croptwin.scenes.scene import Source
+from croptwin.sources.access import Access
+from croptwin.sources.gather import check_readable
+from croptwin.sources.gdal import OPENING, open_enclosed, open_local, read_errors, sidecars
+from croptwin.sources.hrefs import is_url
+
+if TYPE_CHECKING:
+    from croptwin.sources.remote import RemoteFile, Web
+
+MAX_IDLE_HANDLES = 400  # below the usual limit of 1,024 open files
+
+
+def local_stamp(path: Path, folder: Path | None) -> str:
+    """A scene's own folder may be copied, which changes the times of its files and nothing else."""
+    status = path.stat()
+    return str(status.st_size) if folder and path.is_relative_to(folder) else f"{status.st_size} {status.st_mtime_ns}"
+
+
+@contextmanager
+def remote_errors(file: "RemoteFile | None") -> Iterator[None]:
+    """Raise what went wrong on the network, whatever GDAL made of it."""
+    try:
+        yield
+    finally:
+        if file and file.failure:
+            raise file.failure from None
+
+
+@dataclass(eq=False)
+class Handle:
+    """rasterio keeps openers in context variables, so a dataset travels between threads with its context."""
+
+    source: Source
+    dataset: Any
+    context: contextvars.Context
+
+    def close(self) -> None:
+        with OPENING:
+            self.context.run(self.dataset.close)
+
+
+class Handles:
+    """A GDAL dataset serves one thread at a time, so each read borrows one."""
+
+    def __init__(self, access: Access, folder: Path | None) -> None:
+        self.access, self.folder = access, folder
+        self.idle: list[Handle] = []
+        self.remote_files: dict[str, RemoteFile] = {}
+        self.web: Web | None = None
+        self.lock = threading.Lock()
+
+    def close(self) -> None:
+        while self.idle:
+            self.idle.pop().close()
+        if self.web:
+            self.web.close()
+
+    def read(self, source: Source, indexes: Sequence[int], window: Window, out: np.ndarray) -> None:
+        """Fill `out` with stored values, from overviews if it is smaller than `window`."""
+        if source.raw and indexes[0]:
+            read_raw(self.unchanged_path(source), source.raw, indexes, window, out)
+            return
+        remote = self.remote_file(source.href, source.stamp) if is_url(source.href) else None
+        with remote_errors(remote), read_errors(source.name), rasterio.Env(GDAL_NUM_THREADS="1"):
+            handle = self.borrow(source, remote)
+            try:
+                if indexes[0]:
+                    handle.context.run(handle.dataset.read, list(indexes), window=window, out=out)
+                else:
+                    out[0] = handle.context.run(handle.dataset.read_masks, 1, window=window, out_shape=out.shape[1:])
+            finally:
+                self.give_back(handle)
+
+    def remote_file(self, href: str, stamp: str | None = None) -> "RemoteFile":
+        from croptwin.sources.remote import RemoteFile, Web
+
+        with self.lock:
+            self.web = web = self.web or Web(self.access)
+        if href not in self.remote_files:
+            self.remote_files.setdefault(href, RemoteFile(web, href, stamp))
+        return self.remote_files[href]
+
+    def unchanged_path(self, source: Source) -> Path:
+        path = self.access.checked_path(Path(source.href), self.folder)
+        check_readable(path)
+        now = local_stamp(path, None)
+        if source.stamp not in (now, now.split()[0]):
+            raise SourceUnavailable(f"{source.name} has changed since the scene was registered. Register it again.")
+        return path
+
+    def borrow(self, source: Source, remote: "RemoteFile | None") -> Handle:
+        path = None if remote else self.unchanged_path(source)
+        with self.lock:
+            for at in reversed(range(len(self.idle))):
+                if self.idle[at].source is source:
+                    return self.idle.pop(at)
+        context = contextvars.Context()
+        if remote:
+            dataset = context.run(open_enclosed, {"raster.img": remote.open}, source.driver, source.name)
+        else:
+            assert path
+            # What the other sidecars say is in the scene's description already.
+            spill = {name: file for name, file in sidecars(path).items() if name.endswith(".ige")}
+            companions = {name: self.access.checked_path(file, self.folder) for name, file in spill.items()}
+            dataset = context.run(open_local, path, source.driver, source.variable, companions)
+        return Handle(source, dataset, context)
+
+    def give_back(self, handle: Handle) -> None:
+        with self.lock:
+            self.idle.append(handle)
+            oldest = self.idle.pop(0) if len(self.idle) > MAX_IDLE_HANDLES else None
+        if oldest:
+            oldest.close()

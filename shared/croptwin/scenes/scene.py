@@ -1,0 +1,175 @@
+"""The description of a scene: its grid, its bands, and which file holds each of them. It holds no pixels."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from croptwin.errors import UnreadableFile
+from croptwin.scenes.bands import Band
+from croptwin.scenes.grid import Grid
+from croptwin.sources.hrefs import is_url
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class RawLayout:
+    """Where the values of an uncompressed cube lie in its file. `strides` are bytes to the next band, row and column."""
+
+    dtype: str
+    offset: int
+    strides: tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or one variable of it. `name` is what the user calls it; `stamp` changes when the file does.
+
+    `block` is the bands, rows and columns that must be decoded to get at one value.
+    """
+
+    href: str = field(repr=False)
+    name: str
+    stamp: str
+    driver: str
+    grid: Grid
+    dtype: str
+    block: tuple[int, int, int] = (1, 1, 1)
+    has_overviews: bool = False
+    variable: str | None = None
+    raw: RawLayout | None = None
+
+
+@dataclass(frozen=True)
+class Mask:
+    """A band that says where others are missing, by a rule in `scenes.missing`. Index 0 is a file's own mask."""
+
+    source: int
+    index: int
+    rule: str
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Band `index`, from 1, of a source.
+
+    The layers of one `tile` cover the same ground. A pixel is missing where its stored value is `nodata`, or where
+    all layers of its `acquisition` that have a `fill` hold that value.
+    """
+
+    source: int
+    index: int
+    nodata: float | None = None
+    scale: float = 1.0
+    offset: float = 0.0
+    masks: tuple[Mask, ...] = ()
+    fill: float | None = None
+    tile: int = 0
+    acquisition: int = 0
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`layers` and `ranges` run parallel to `bands`. In a mosaic a band has several layers; the first with data wins.
+
+    `ranges` are the 2nd, 50th and 98th percentile of a sample. `band_count` includes the dropped bands.
+    `outline` is a GeoJSON geometry in the grid's CRS, outside which all is missing.
+    Each pixel is the mean of `oversampling` squared readings.
+    """
+
+    grid: Grid
+    bands: tuple[Band, ...]
+    layers: tuple[tuple[Layer, ...], ...]
+    sources: tuple[Source, ...]
+    band_count: int
+    ranges: tuple[tuple[float, float, float], ...] = ()
+    dropped: tuple[Band, ...] = ()
+    warnings: tuple[str, ...] = ()
+    outline: dict[str, Any] | None = None
+    oversampling: int = 1
+    folder: Path | None = field(default=None, compare=False)
+
+    def select(self, positions: Sequence[int]) -> "Scene":
+        """The scene with only the bands at `positions`, in that order."""
+        return replace(
+            self,
+            bands=tuple(self.bands[at] for at in positions),
+            layers=tuple(self.layers[at] for at in positions),
+            ranges=tuple(self.ranges[at] for at in positions) if self.ranges else (),
+        )
+
+    def warn(self, *warnings: str) -> "Scene":
+        return replace(self, warnings=tuple(dict.fromkeys((*self.warnings, *warnings))))
+
+    def describe(self) -> dict[str, Any]:
+        """What was understood, for the user: no server path and no signed query."""
+        return {
+            "files": list(dict.fromkeys(source.name for source in self.sources)),
+            "grid": {**self.grid.to_json(), "bounds": list(self.grid.bounds), "pixel_size_m": self.grid.pixel_size_m},
+            "bands": [
+                {**describe_band(band), "scale": layers[0].scale, "offset": layers[0].offset, "range": [low, high]}
+                for band, layers, (low, _, high) in zip(self.bands, self.layers, self.ranges, strict=True)
+            ],
+            "dropped_bands": [describe_band(band) for band in self.dropped],
+            "dates": sorted({band.date.isoformat() for band in self.bands if band.date}),
+            "warnings": list(self.warnings),
+        }
+
+    def save(self, folder: Path) -> None:
+        """Files inside `folder` are stored by relative path, so the folder can be moved."""
+        stored = {
+            **{name: value for name, value in vars(self).items() if name != "folder"},
+            "format_version": FORMAT_VERSION,
+            "sources": [replace(source, href=relative_href(source.href, folder)) for source in self.sources],
+        }
+        text = json.dumps(stored, default=lambda part: part.to_json() if isinstance(part, Grid | Band) else vars(part))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "scene.json").write_text(text, encoding="utf-8")
+
+
+def describe_band(band: Band) -> dict[str, Any]:
+    stored = band.to_json()
+    return {"label": band.label, **{key: stored[key] for key in ("number", "name", "wavelength_nm", "date")}}
+
+
+def relative_href(href: str, folder: Path) -> str:
+    base = os.path.abspath(folder)  # noqa: PTH100 (as Access.checked_path spells it)
+    return str(Path(href).relative_to(base)) if not is_url(href) and Path(href).is_relative_to(base) else href
+
+
+def load_scene(folder: Path) -> Scene:
+    folder = Path(os.path.abspath(folder))  # noqa: PTH100
+    stored = json.loads((folder / "scene.json").read_text(encoding="utf-8"))
+    if stored["format_version"] > FORMAT_VERSION:
+        raise UnreadableFile("This scene was registered by a later release of croptwin. Upgrade, or register it again.")
+    return Scene(
+        grid=Grid.from_json(stored["grid"]),
+        bands=tuple(map(Band.from_json, stored["bands"])),
+        layers=tuple(tuple(map(load_layer, layers)) for layers in stored["layers"]),
+        sources=tuple(load_source(source, folder) for source in stored["sources"]),
+        band_count=stored["band_count"],
+        ranges=tuple(map(tuple, stored["ranges"])),
+        dropped=tuple(map(Band.from_json, stored["dropped"])),
+        warnings=tuple(stored["warnings"]),
+        outline=stored["outline"],
+        oversampling=stored["oversampling"],
+        folder=folder,
+    )
+
+
+def load_layer(stored: dict[str, Any]) -> Layer:
+    return Layer(**{**stored, "masks": tuple(Mask(**mask) for mask in stored["masks"])})
+
+
+def load_source(stored: dict[str, Any], folder: Path) -> Source:
+    href, raw = stored["href"], stored["raw"]
+    parsed = {
+        "href": href if is_url(href) else str(folder / href),
+        "grid": Grid.from_json(stored["grid"]),
+        "block": tuple(stored["block"]),
+        "raw": raw and RawLayout(raw["dtype"], raw["offset"], tuple(raw["strides"])),
+    }
+    return Source(**{**stored, **parsed})

@@ -1,0 +1,82 @@
+"""From a caller's hrefs to local files."""
+
+import itertools
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from croptwin.errors import LimitExceeded, SourceUnavailable, UnreadableFile
+from croptwin.sources.access import Access
+from croptwin.sources.archives import MAX_MEMBERS, is_archive, is_clutter, natural_order, unpack
+from croptwin.sources.hrefs import file_name, is_url, local_path, with_suffix
+
+ENVI_DATA_SUFFIXES = (".bsq", ".bil", ".bip", ".img", ".dat", ".raw", ".bin", "")
+
+
+def gather(hrefs: Sequence[str | Path], folder: Path, access: Access) -> list[Path]:
+    """Check paths, download URLs into `folder`, and replace each archive or directory by its files."""
+    paths = []
+    for href in hrefs:
+        path = download(str(href), folder, access) if is_url(href) else access.checked_path(local_path(href), folder)
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+            paths += [access.checked_path(inner, folder) for inner in files_under(path)]
+            continue
+        check_readable(path)
+        check_companions(path, folder, access)
+        paths += unpack(path, new_folder(folder, "unpacked")) if is_archive(path) else [path]
+    return paths
+
+
+def new_folder(folder: Path, purpose: str) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix=f"{purpose}-", dir=folder)).absolute()
+
+
+def check_readable(path: Path) -> None:
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise SourceUnavailable(f"{path.name} does not exist, or is not a file.")
+    if not os.access(path, os.R_OK):
+        raise SourceUnavailable(f"{path.name} may not be read: check its permissions.")
+
+
+def check_companions(path: Path, folder: Path, access: Access) -> None:
+    """Readers also open the files that share the stem of `path`, so none may be a link that leaves the roots."""
+    if access.roots is not None:
+        stem = path.name.partition(".")[0].lower()
+        for entry in os.scandir(path.parent):
+            if entry.is_symlink() and entry.name.partition(".")[0].lower() == stem:
+                access.checked_path(Path(entry.path), folder)
+
+
+def files_under(directory: Path) -> list[Path]:
+    found = list(itertools.islice(directory.rglob("*"), MAX_MEMBERS + 1))
+    if len(found) > MAX_MEMBERS:
+        raise LimitExceeded(f"{directory.name} holds more than {MAX_MEMBERS:,} files.")
+    files = [path for path in found if path.is_file() and not is_clutter(path.relative_to(directory))]
+    if not files:
+        raise UnreadableFile(f"{directory.name} is a folder with no files.")
+    return sorted(files, key=natural_order)
+
+
+def download(url: str, folder: Path, access: Access) -> Path:
+    """Fetch `url`, and the other parts of a shapefile or an ENVI pair from beside it."""
+    from croptwin.sources.remote import Missing, Web
+
+    target = new_folder(folder, "download") / file_name(url)
+    suffix = target.suffix.lower()
+    with closing(Web(access)) as web:
+        web.download(url, target)
+        if suffix == ".shp":
+            for part in (".shx", ".dbf", ".prj", ".cpg"):
+                with suppress(Missing):
+                    web.download(
+                        with_suffix(url, part if target.suffix.islower() else part.upper()), target.with_suffix(part)
+                    )
+        elif suffix in ENVI_DATA_SUFFIXES:
+            for append in (False, True):
+                with suppress(Missing):
+                    web.download(with_suffix(url, ".hdr", append=append), target.with_suffix(".hdr"))
+                    break
+    return target

@@ -1,0 +1,206 @@
+"""Opening untrusted rasters, so that no file can make GDAL read another path or a URL.
+
+The driver is chosen here, from a short list of formats that hold their own pixels. GDAL sees either the file alone,
+or a made-up folder with the file and its harmless sidecars. Overview and mask sidecars, which may be VRTs, stay hidden.
+"""
+
+import io
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import rasterio
+from rasterio._err import CPLE_BaseError
+from rasterio.abc import FileContainer
+from rasterio.errors import CRSError, RasterioError
+from rasterio.io import DatasetReader
+
+from croptwin.errors import UnreadableFile
+
+SIGNATURES = {
+    "GTiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "JP2OpenJPEG": (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51"),
+    "HFA": (b"EHFA_HEADER_TAG",),
+    "LAN": (b"HEAD74", b"HEADER"),
+    "PNG": (b"\x89PNG",),
+    "JPEG": (b"\xff\xd8\xff",),
+    "netCDF": (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF"),
+}
+WORLD_FILES = (".tfw", ".tifw", ".tiffw", ".j2w", ".pgw", ".jgw", ".wld")
+NOT_ENVI_DATA = {".hdr", ".xml", ".sta", ".enp", ".ovr", ".aux", ".prj", ".txt", ".json", ".geojson", ".csv", ".qml"}
+NOT_ENVI_DATA |= {".shp", ".shx", ".dbf", ".cpg", ".gpkg", ".kml", ".zip", ".mat", ".npy", ".pdf", ".md", *WORLD_FILES}
+GDAL_ERRORS = (RasterioError, CPLE_BaseError, CRSError, UnicodeDecodeError)
+OPENING = threading.RLock()  # GDAL's table of file systems, which an opener changes, has no lock of its own
+
+Openers = Mapping[str, Callable[[], Any]]
+
+
+@contextmanager
+def open_raster(path: Path, variable: str | None = None) -> Iterator[DatasetReader]:
+    """The raster with its georeferencing and class names. GDAL's errors in the block become UnreadableFile."""
+    path = envi_data(path) if path.suffix.lower() == ".hdr" else path
+    driver = raster_driver(path)
+    if driver is None:
+        raise not_a_raster(path)
+    with read_errors(path.name), rasterio.Env(), open_local(path, driver, variable, sidecars(path)) as dataset:
+        yield dataset
+
+
+def raster_driver(path: Path) -> str | None:
+    """The GDAL driver for the content of `path`, if it is one that may be used."""
+    with path.open("rb") as file:
+        driver = driver_of(file.read(16))
+    if driver is None and path.suffix.lower() not in NOT_ENVI_DATA and envi_header(path):
+        return "ENVI"
+    return driver
+
+
+def driver_of(head: bytes) -> str | None:
+    return next((driver for driver, signatures in SIGNATURES.items() if head.startswith(signatures)), None)
+
+
+def not_a_raster(path: Path) -> UnreadableFile:
+    if path.stat().st_size == 0:
+        return UnreadableFile(f"{path.name} is empty.")
+    return UnreadableFile(
+        f"{path.name} is not a raster that can be read. The formats are GeoTIFF, JPEG 2000, ERDAS, NetCDF, MATLAB, "
+        ".npy, and ENVI together with its .hdr file."
+    )
+
+
+def beside(path: Path, *suffixes: str) -> Path | None:
+    """The first file that has the name of `path` with one of `suffixes` added, or in place of its own."""
+    names = (base + case for suffix in suffixes for base in (path.name, path.stem) for case in (suffix, suffix.upper()))
+    return next(
+        (path.parent / name for name in names if len(name.encode()) < 256 and (path.parent / name).is_file()), None
+    )
+
+
+def envi_header(path: Path) -> Path | None:
+    return beside(path, ".hdr") or (beside(path.with_suffix(""), ".hdr") if path.suffix == ".gz" else None)
+
+
+def envi_data(header: Path) -> Path:
+    named_alike = [path for path in sorted(header.parent.iterdir()) if path.name.startswith(header.stem)]
+    described = [path for path in named_alike if path.is_file() and envi_header(path) == header and raster_driver(path)]
+    if not described:
+        raise UnreadableFile(f"{header.name} is only a header. Send it together with the data file of the same name.")
+    return max(described, key=lambda path: path.stat().st_size)
+
+
+def sidecars(path: Path) -> dict[str, Path]:
+    """The harmless companions of `path`, by the names that they have in the made-up folder."""
+    statistics = path.with_name(f"{path.name}.aux.xml")
+    found = {
+        "raster.img.aux.xml": statistics if beside(path, ".aux.xml") == statistics else None,
+        "raster.wld": beside(path, *WORLD_FILES),
+        "raster.hdr": envi_header(path),
+        "raster.ige": beside(path, ".ige"),
+    }
+    return {name: file for name, file in found.items() if file}
+
+
+def open_local(path: Path, driver: str, variable: str | None, companions: Mapping[str, Path]) -> DatasetReader:
+    if driver == "netCDF":
+        check_hdf5(path)
+        if '"' in str(path):
+            raise UnreadableFile(f"{path.name}: a NetCDF file cannot be read under a name with a quotation mark.")
+        return open_alone(f'NETCDF:"{path}":{variable}' if variable else str(path.absolute()), driver, path.name)
+    if driver in ("GTiff", "JP2OpenJPEG") and not companions:
+        return open_alone(str(path.absolute()), driver, path.name)
+    files = {"raster.img": path, **companions}
+    return open_enclosed({name: file_opener(file) for name, file in files.items()}, driver, path.name)
+
+
+def file_opener(path: Path) -> Callable[[], Any]:
+    return lambda: path.open("rb")
+
+
+def open_alone(location: str, driver: str, name: str) -> DatasetReader:
+    with OPENING, rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR"):
+        return self_contained(rasterio.open(location, driver=driver), name)
+
+
+def open_enclosed(files: Openers, driver: str, name: str) -> DatasetReader:
+    """Open `files["raster.img"]`. The dataset must be used and closed in the context that opened it."""
+    with OPENING, rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="FALSE"):
+        return self_contained(rasterio.open("enclosure/raster.img", driver=driver, opener=Enclosure(files)), name)
+
+
+def self_contained(dataset: DatasetReader, name: str) -> DatasetReader:
+    """Metadata can name any file as the overviews, and an ERDAS file any file as its pixels."""
+    enclosure = PurePosixPath(dataset.name).parent
+    if dataset.tags(ns="OVERVIEWS") or (
+        dataset.driver == "HFA" and any(PurePosixPath(file).parent != enclosure for file in dataset.files)
+    ):
+        dataset.close()
+        raise UnreadableFile(f"{name} points to another file for its pixels or overviews. Save it as one GeoTIFF.")
+    return dataset
+
+
+def check_hdf5(path: Path) -> None:
+    """NetCDF-4 and MATLAB 7.3 files are HDF5, whose links and datasets can lie in other files."""
+    import h5py
+
+    def leads_outside(name: str, link: Any) -> bool | None:
+        item = file[name] if isinstance(link, h5py.HardLink) else None
+        stored_outside = isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)
+        return True if stored_outside or isinstance(link, h5py.ExternalLink) else None
+
+    if not h5py.is_hdf5(path):
+        return
+    try:
+        with h5py.File(path, locking=False) as file:
+            outside = file.visititems_links(leads_outside)
+    except (OSError, RuntimeError, KeyError, ValueError, TypeError, SystemError) as error:
+        raise damaged(path.name) from error
+    if outside:
+        raise UnreadableFile(f"{path.name} keeps data in other files. Save it as one file.")
+
+
+def damaged(name: str) -> UnreadableFile:
+    return UnreadableFile(f"{name} could not be read: it is damaged or incomplete. Export or copy it again.")
+
+
+@contextmanager
+def read_errors(name: str) -> Iterator[None]:
+    """GDAL's own messages hold server paths, so they stay in the cause."""
+    try:
+        yield
+    except GDAL_ERRORS as error:
+        raise damaged(name) from error
+
+
+class Enclosure(FileContainer):
+    """A read-only folder with nothing in it but `files`."""
+
+    def __init__(self, files: Openers) -> None:
+        self.files = {f"enclosure/{name}": opener for name, opener in files.items()}
+
+    def open(self, path: str, mode: str = "r", **kwds: Any) -> Any:
+        if path not in self.files or set(mode) - set("rbt"):
+            raise FileNotFoundError(path)
+        return self.files[path]()
+
+    def size(self, path: str) -> int:
+        if path not in self.files:
+            return 0
+        with self.open(path) as file:
+            return file.seek(0, io.SEEK_END)
+
+    def isfile(self, path: str) -> bool:
+        return path in self.files
+
+    def isdir(self, path: str) -> bool:
+        return path == "enclosure"
+
+    def ls(self, path: str) -> list[str]:
+        return [PurePosixPath(name).name for name in self.files]
+
+    def mtime(self, path: str) -> int:
+        return 0
+
+    def rm(self, path: str) -> None:
+        raise PermissionError(path)
