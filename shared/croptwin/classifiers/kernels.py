@@ -1,0 +1,53 @@
+"""Kernels, written so that a block of values costs one matrix product and one function applied in place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+KERNELS = ("rbf", "linear", "polynomial", "sigmoid")
+SMALLEST_EXPONENT = -60  # below about -87, float32 turns denormal and the next product runs many times slower
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """scikit-learn's forms: exp(-gamma |x - c|^2), x.c, (gamma x.c + coef0)^degree and tanh(gamma x.c + coef0)."""
+
+    name: str = "rbf"
+    gamma: float = 1.0
+    degree: int = 3
+    coef0: float = 1.0
+
+    def matrix(self, samples: np.ndarray, basis: np.ndarray) -> np.ndarray:
+        """(n, m) from (n, features) and (m, features), in the samples' precision."""
+        return self.activate(lift_samples(samples.T).T @ self.lift_basis(basis).astype(samples.dtype).T)
+
+    def lift_basis(self, basis: np.ndarray) -> np.ndarray:
+        """(m, features + 2): its product with lifted samples is the argument of the kernel's function."""
+        basis = np.asarray(basis, np.float64)
+        ones = np.ones((len(basis), 1))
+        if self.name == "rbf":
+            return self.gamma * np.hstack([2 * basis, -np.square(basis).sum(axis=1, keepdims=True), -ones])
+        if self.name == "linear":
+            return np.hstack([basis, 0 * ones, 0 * ones])
+        return np.hstack([self.gamma * basis, self.coef0 * ones, 0 * ones])
+
+    def activate(self, products: np.ndarray) -> np.ndarray:
+        """Turn products of lifted vectors into kernel values, in place."""
+        if self.name == "rbf":
+            return np.exp(np.maximum(products, SMALLEST_EXPONENT, out=products), out=products)
+        if self.name == "sigmoid":
+            return np.tanh(products, out=products)
+        if self.name == "polynomial":
+            base = products.copy()
+            for _ in range(self.degree - 1):
+                products *= base
+        return products
+
+
+def lift_samples(planes: np.ndarray) -> np.ndarray:
+    """(features + 2, n) from (features, n): each sample followed by 1 and its squared length."""
+    lifted = np.empty((len(planes) + 2, planes.shape[1]), planes.dtype)
+    lifted[:-2] = planes
+    lifted[-2] = 1
+    np.einsum("fn,fn->n", planes, planes, out=lifted[-1])
+    return lifted

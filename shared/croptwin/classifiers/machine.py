@@ -1,0 +1,68 @@
+"""The one form that every trained classifier takes, and its blocked prediction."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from croptwin.classifiers.kernels import Kernel, lift_samples
+
+RULES = ("nearest-plane", "largest", "votes")
+BLOCK_VALUES = 2**17  # kernel values in a block, which then stays in the core's own cache
+
+
+@dataclass(frozen=True)
+class KernelMachine:
+    """Outputs are K(x, basis) @ weights + bias: `basis` (m, features), `weights` (m, outputs), `bias` (outputs,).
+
+    The `rule` turns outputs into a score for each of `class_count` classes, of which the largest wins:
+    - "nearest-plane": one output a class, scored 1 - |output|;
+    - "largest": one output a class, which is its score;
+    - "votes": one output for each pair i < j, in order; a positive one votes for i, any other for j.
+
+    A linear machine has the identity as its basis, so its cost does not depend on the training set.
+    """
+
+    kernel: Kernel
+    basis: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+    rule: str
+    class_count: int
+
+    def predict(self, samples: np.ndarray) -> np.ndarray:
+        """Class indices for (n, features)."""
+        return self.scores(samples).argmax(axis=1)
+
+    def scores(self, samples: np.ndarray) -> np.ndarray:
+        """(n, classes) float32 for (n, features)."""
+        return self.score_planes(np.asarray(samples, np.float32).T).T
+
+    def score_planes(self, planes: np.ndarray) -> np.ndarray:
+        """(classes, n) from float32 (features, n), the order in which rasters hold them."""
+        lifted_basis, weights, bias = self._float32
+        scores = np.empty((self.class_count, planes.shape[1]), np.float32)
+        step = max(64, BLOCK_VALUES // max(weights.shape) // 64 * 64)
+        for start in range(0, planes.shape[1], step):
+            values = self.kernel.activate(lifted_basis @ lift_samples(planes[:, start : start + step]))
+            scores[:, start : start + step] = self._apply_rule(weights @ values + bias)
+        return scores
+
+    @cached_property
+    def _float32(self) -> tuple[np.ndarray, ...]:
+        parts = self.kernel.lift_basis(self.basis), self.weights.T, self.bias[:, None]
+        return tuple(np.ascontiguousarray(part, np.float32) for part in parts)
+
+    def _apply_rule(self, outputs: np.ndarray) -> np.ndarray:
+        if self.rule == "nearest-plane":
+            return 1 - np.abs(outputs)
+        if self.rule == "largest":
+            return outputs
+        votes = np.zeros((self.class_count, outputs.shape[1]), np.float32)
+        for for_first, (first, second) in zip(
+            outputs > 0, itertools.combinations(range(self.class_count), 2), strict=True
+        ):
+            votes[first] += for_first
+            votes[second] += ~for_first
+        return votes / (self.class_count - 1)
