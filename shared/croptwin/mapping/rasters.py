@@ -1,0 +1,127 @@
+"""Result rasters: written a window at a time from any thread, and finished as Cloud Optimized GeoTIFFs."""
+
+import json
+import threading
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+from xml.etree import ElementTree
+
+import numpy as np
+import rasterio
+import rasterio.shutil
+from rasterio.errors import NotGeoreferencedWarning
+from rasterio.windows import Window
+
+from croptwin.labels.legend import Legend
+from croptwin.scenes.grid import Grid
+
+BLOCK_PX = 256
+
+
+class RasterWriter:
+    """A context manager. `path` appears when the block ends well; after an error nothing is left.
+
+    With `part`, the file is one job part's share of `grid`: only the written windows, for `merge_parts`.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        grid: Grid,
+        count: int,
+        dtype: str,
+        nodata: float,
+        band_names: Sequence[str] = (),
+        legend: Legend | None = None,
+        resampling: str = "nearest",
+        threads: int = 1,
+        part: bool = False,
+    ) -> None:
+        self.path = path
+        self._legend, self._resampling, self._threads, self._part = legend, resampling, threads, part
+        self._draft_path = path.with_name(f"{path.name}.draft")
+        self._windows: list[list[int]] = []
+        self._lock = threading.Lock()
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            self._draft = rasterio.open(
+                self._draft_path,
+                "w",
+                driver="GTiff",
+                width=grid.width,
+                height=grid.height,
+                crs=grid.crs,
+                transform=grid.transform,
+                count=count,
+                dtype=dtype,
+                nodata=nodata,
+                tiled=True,
+                blockxsize=BLOCK_PX,
+                blockysize=BLOCK_PX,
+                sparse_ok=True,
+                bigtiff="if_safer",
+                photometric="minisblack" if legend is None else "palette",
+            )
+        for band, name in enumerate(band_names, 1):
+            self._draft.set_band_description(band, name)
+        if legend is not None:
+            self._draft.write_colormap(1, {entry.value: entry.colour for entry in legend.classes})
+            self._draft.update_tags(1, **{f"CLASS_{entry.value}": entry.name for entry in legend.classes})
+
+    def write(self, window: Window, array: np.ndarray) -> None:
+        """`array` is (bands, rows, cols), or (rows, cols) for a single band."""
+        with self._lock:
+            self._draft.write(array.reshape(-1, *array.shape[-2:]), window=window)
+            self._windows.append([int(number) for number in window.flatten()])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type | None, *_: Any) -> None:
+        try:
+            if self._part:
+                self._draft.update_tags(WINDOWS=json.dumps(self._windows))
+            self._draft.close()
+            if error_type is None and self._part:
+                self._draft_path.replace(self.path)
+            elif error_type is None:
+                self._finish()
+        finally:
+            self._draft_path.unlink(missing_ok=True)
+
+    def _finish(self) -> None:
+        rasterio.shutil.copy(
+            self._draft_path,
+            self.path,
+            driver="COG",
+            blocksize=BLOCK_PX,
+            compress="deflate",
+            level=1,
+            resampling=self._resampling,
+            num_threads=self._threads,
+            bigtiff="if_safer",
+        )
+        if self._legend is not None:
+            _write_class_names(aux_path(self.path), self._legend)
+
+
+def merge_parts(paths: Iterable[Path], writer: RasterWriter) -> None:
+    for path in paths:
+        with rasterio.open(path, driver="GTiff") as part:
+            for numbers in json.loads(part.tags()["WINDOWS"]):
+                writer.write(Window(*numbers), part.read(window=Window(*numbers)))
+
+
+def aux_path(raster: Path) -> Path:
+    return raster.with_name(f"{raster.name}.aux.xml")
+
+
+def _write_class_names(path: Path, legend: Legend) -> None:
+    root = ElementTree.Element("PAMDataset")
+    band = ElementTree.SubElement(root, "PAMRasterBand", band="1")
+    categories = ElementTree.SubElement(band, "CategoryNames")
+    names = {entry.value: entry.name for entry in legend.classes}
+    for value in range(max(names) + 1):
+        ElementTree.SubElement(categories, "Category").text = names.get(value, "")
+    ElementTree.ElementTree(root).write(path, encoding="utf-8")
