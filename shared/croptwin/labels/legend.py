@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from croptwin.errors import LimitExceeded
-
-MAX_CLASSES = 1000
+from croptwin.labels.limits import MAX_CLASSES
 
 Colour = tuple[int, int, int]
 

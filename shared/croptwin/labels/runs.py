@@ -25,6 +25,17 @@ class Runs(NamedTuple):
     def take(self, which: np.ndarray | slice) -> "Runs":
         return Runs(*(column[which] for column in self))
 
+    def find(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        """The index of the run that holds each pixel, or -1. The runs do not overlap."""
+        if not len(self.rows):
+            return np.full(len(rows), -1)
+        starts = self.rows.astype(np.int64) << 32 | self.starts
+        order = np.argsort(starts, kind="stable")
+        found = order[np.searchsorted(starts[order], (rows.astype(np.int64) << 32) + cols, side="right") - 1]
+        return np.where(
+            (self.rows[found] == rows) & (self.starts[found] <= cols) & (cols < self.ends[found]), found, -1
+        )
+
 
 def join_runs(pieces: Sequence[Runs]) -> Runs:
     none = np.zeros(0, np.int64)

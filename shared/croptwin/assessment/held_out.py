@@ -1,0 +1,70 @@
+"""What validation said of a training scene's labelled pixels.
+
+It shows where the caller's fields lie, so it is kept beside a model and never in it.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from croptwin.errors import UnreadableFile
+from croptwin.labels.runs import Runs
+from croptwin.scenes.grid import Grid
+
+FORMAT_VERSION = 1
+_ARRAYS = ("rows", "cols", "classes", "regions", "probabilities")
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """`rows` to `probabilities` are by sampled pixel."""
+
+    fingerprint: str
+    """Of the training scene."""
+    grid: Grid
+    runs: Runs
+    """Every labelled pixel, owned by its region."""
+    rows: np.ndarray
+    cols: np.ndarray
+    classes: np.ndarray
+    regions: np.ndarray
+    probabilities: np.ndarray
+    """(pixels, classes) float32, from models that had not seen the pixel; NaN where it was not validated."""
+    region_names: Sequence[str] = ()
+
+
+def save_held_out(scenes: Sequence[HeldOut], path: Path) -> None:
+    header = {
+        "format_version": FORMAT_VERSION,
+        "scenes": [
+            {"fingerprint": scene.fingerprint, "grid": scene.grid.to_json(), "region_names": list(scene.region_names)}
+            for scene in scenes
+        ],
+    }
+    arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    for index, scene in enumerate(scenes):
+        arrays |= {f"{index}.{name}": getattr(scene, name) for name in _ARRAYS}
+        arrays |= {f"{index}.runs.{name}": column for name, column in scene.runs._asdict().items()}
+    with path.open("wb") as file:
+        np.savez(file, **arrays)
+
+
+def load_held_out(path: Path) -> list[HeldOut]:
+    with np.load(path) as stored:
+        header = json.loads(stored["header"].tobytes())
+        if header["format_version"] != FORMAT_VERSION:
+            raise UnreadableFile(f"{path.name} was written by another version of croptwin. Train the model again.")
+        return [
+            HeldOut(
+                scene["fingerprint"],
+                Grid.from_json(scene["grid"]),
+                Runs(*(stored[f"{index}.runs.{name}"] for name in Runs._fields)),
+                *(stored[f"{index}.{name}"] for name in _ARRAYS),
+                region_names=scene["region_names"],
+            )
+            for index, scene in enumerate(header["scenes"])
+        ]

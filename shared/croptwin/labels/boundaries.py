@@ -1,0 +1,138 @@
+"""Field boundaries: every feature of a caller's file, in order, with its id and attributes."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rasterio.crs import CRS
+
+from croptwin.errors import UnusableLabels
+from croptwin.labels.columns import feature_ids, texts_of
+from croptwin.labels.options import FieldOptions
+from croptwin.labels.outlines import Outlines
+from croptwin.labels.placement import Frame, bounds_of, place
+from croptwin.labels.reading import Source, read_table
+from croptwin.labels.repair import Notes, usable_geometries
+from croptwin.labels.shapes import Shapes
+from croptwin.labels.stored import load_record, save_record
+from croptwin.labels.table import Table
+from croptwin.labels.wording import counted, quoted
+from croptwin.scenes.grid import Grid, crs_from_text, crs_text
+from croptwin.sources.access import LOCAL_USER, Access
+from croptwin.sources.gather import gather
+
+
+@dataclass(frozen=True)
+class Fields:
+    """All but the record is read from the folder when it is first used."""
+
+    folder: Path
+    record: dict[str, Any]
+
+    def __len__(self) -> int:
+        return self.record["count"]
+
+    @property
+    def crs(self) -> CRS | None:
+        return crs_from_text(self.record["crs"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.record["warnings"]
+
+    @cached_property
+    def ids(self) -> list[Any]:
+        """The caller's ids as they were given, or positions from 1."""
+        return json.loads((self.folder / "ids.json").read_bytes())
+
+    @cached_property
+    def attributes(self) -> dict[str, list[Any]]:
+        """Every column of the file, as plain JSON values."""
+        return json.loads((self.folder / "attributes.json").read_bytes())
+
+    @cached_property
+    def declared(self) -> list[str | None] | None:
+        """Each field's declared crop, for `Legend.find`; None without a `declared_column`."""
+        column = self.record["declared_column"]
+        return None if column is None else texts_of(self.attributes[column])
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        """The repaired polygons in `crs`, as flat arrays."""
+        return Shapes.load(self.folder / "shapes.npz")
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """Whether each field has a polygon."""
+        return np.bincount(self.shapes.part_features, minlength=len(self)) > 0
+
+    @cached_property
+    def geometries(self) -> np.ndarray:
+        """`shapes` as shapely geometries, with None for a field that is not usable."""
+        return self.shapes.polygons(len(self))
+
+    def place(self, grid: Grid) -> tuple[Shapes, list[str]]:
+        """The parts that reach `grid`, in its pixel coordinates, and warnings. It is an error if none does."""
+        return place(self.shapes, Frame(self.record["source"], self.crs, self.record["crs_stated"], "field_crs"), grid)
+
+    def outlines(self, grid: Grid) -> Outlines:
+        """The boundaries on `grid`, owned by the field's index."""
+        shapes, _ = self.place(grid)
+        return shapes.outlines(shapes.part_features, len(self))
+
+    def describe(self) -> dict[str, Any]:
+        return {name: value for name, value in self.record.items() if name != "crs_stated"}
+
+
+def register_fields(
+    sources: Sequence[Source], folder: Path, options: FieldOptions = FieldOptions(), access: Access = LOCAL_USER
+) -> Fields:
+    """`sources` are paths, URLs or parsed GeoJSON. Afterwards `folder` holds all that the fields need."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = gather([source for source in sources if not isinstance(source, Mapping)], folder, access)
+    table = read_table(files or sources, options.field_layer)
+    declared = options.declared_column and table.column_named(options.declared_column, "declared_column")
+    ids, id_column, id_warnings = field_ids(table, options.field_id_column)
+    notes = Notes()
+    shapes = Shapes.of(usable_geometries(table, notes, points=False))
+    if not len(shapes.part_features):
+        raise UnusableLabels(" ".join([f"{table.source} has no field boundaries.", *notes.warnings(ids)]))
+    shapes.save(folder / "shapes.npz")
+    (folder / "ids.json").write_text(json.dumps(ids))
+    (folder / "attributes.json").write_text(json.dumps(table.columns))
+    record = {
+        "source": table.source,
+        "count": len(table),
+        "columns": list(table.columns),
+        "id_column": id_column,
+        "declared_column": declared,
+        "crs": None if table.crs is None else crs_text(table.crs),
+        "crs_stated": table.crs_stated,
+        "bounds": bounds_of(shapes),
+        "skipped": notes.to_json("skipped", ids),
+        "repaired": notes.to_json("repaired", ids),
+        "warnings": [*table.warnings, *id_warnings, *notes.warnings(ids)],
+    }
+    save_record(folder / "fields.json", record)
+    return Fields(folder, record)
+
+
+def load_fields(folder: Path) -> Fields:
+    return Fields(folder, load_record(folder / "fields.json"))
+
+
+def field_ids(table: Table, named: str | None) -> tuple[list[Any], str | None, list[str]]:
+    if named is None:
+        return *feature_ids(table), []
+    column = table.column_named(named, "field_id_column")
+    uses = Counter(json.dumps(value) if isinstance(value, list | dict) else value for value in table.columns[column])
+    empty = uses.pop(None, 0)
+    warnings = [f"The column {column!r} is empty for {counted(empty, 'field')}."] if empty else []
+    if repeated := [value for value, count in uses.items() if count > 1]:
+        warnings.append(f"Several fields share the id {quoted(repeated)}. Each has a row of its own.")
+    return table.columns[column], column, warnings

@@ -1,0 +1,19 @@
+"""How much a file of labels or fields may hold."""
+
+from croptwin.errors import LimitExceeded
+
+MAX_CLASSES = 1000
+MAX_NAME_LENGTH = 255
+MAX_FEATURES = 2_000_000
+MAX_VERTICES = 50_000_000
+MAX_COLUMNS = 2000
+MAX_CELLS = 100_000_000
+MAX_JSON_DEPTH = 32
+MAX_TEXT_BYTES = 2**30
+MAX_RASTER_PIXELS = 2_000_000_000
+MAX_RUNS = 40_000_000
+
+
+def check_limit(source: str, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise LimitExceeded(f"{source} has more than the {limit:,} {things} that are allowed. Split or simplify it.")
