@@ -107,7 +107,7 @@ def solve_planes(
     changes = weights * (settings.own_weight - kept)
     changed = np.flatnonzero(changes)
 
-    regulariser, machines = _regulariser(kernel, basis), []
+    regulariser, machines = regulariser_of(kernel, basis), []
     for penalty in penalties:
         system = shared + regulariser / penalty + JITTER * np.eye(width)
         planes = np.linalg.solve(system, targets.T).T
@@ -127,7 +127,7 @@ def solve_planes(
     return machines
 
 
-def _regulariser(kernel: Kernel, basis: np.ndarray) -> np.ndarray:
+def regulariser_of(kernel: Kernel, basis: np.ndarray) -> np.ndarray:
     """R: the plane's squared norm in feature space. The sigmoid has no such space, so it takes the weights' own."""
     inner = np.eye(len(basis)) if kernel.name == "sigmoid" else kernel.matrix(basis.astype(np.float64), basis)
     return np.pad(inner, (0, 1))

@@ -9,6 +9,7 @@ import numpy as np
 from croptwin.classifiers.kernels import Kernel, lift_samples
 
 RULES = ("nearest-plane", "largest", "votes")
+ABSENT_OUTPUT = -1e4  # the constant output of a class without samples, which then never wins
 BLOCK_VALUES = 2**17  # kernel values in a block, which then stays in the core's own cache
 
 
