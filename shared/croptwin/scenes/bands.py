@@ -12,8 +12,8 @@ from typing import Any
 class Band:
     """`number` is the band's place among all the scene's bands, from 1, before any was dropped.
 
-    `alias` is a second name, such as `red` for B04. A name that is `guessed` is merely what told the band's file from
-    the others, so another scene need not repeat it.
+    `alias` is a second name, such as `red` for B04. A `hint` is merely what told the band's file from the others, so
+    another scene need not repeat it.
     """
 
     name: str | None = None
@@ -21,11 +21,12 @@ class Band:
     date: datetime.date | None = None
     number: int = 0
     alias: str | None = None
-    guessed: bool = False
+    hint: str | None = None
 
     @property
     def label(self) -> str:
-        what = self.name or (f"{self.wavelength_nm:g} nm" if self.wavelength_nm else f"band {self.number}")
+        known = self.name or (f"{self.wavelength_nm:g} nm" if self.wavelength_nm else None)
+        what = " ".join(filter(None, (known, self.hint))) or f"band {self.number}"
         return f"{what} {self.date}" if self.date else what
 
     @property

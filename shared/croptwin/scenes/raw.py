@@ -1,5 +1,6 @@
 """Reading uncompressed cubes straight from their files."""
 
+import itertools
 import mmap
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,7 +29,7 @@ def read_raw(path: Path, layout: RawLayout, indexes: Sequence[int], window: Wind
     strides = (band_stride, row_stride * (window.height // out.shape[1]), col_stride * (window.width // out.shape[2]))
     breaks = [0, *(np.flatnonzero(np.diff(indexes) != 1) + 1), len(indexes)]
     with path.open("rb") as file:
-        for first, stop in zip(breaks, breaks[1:], strict=False):
+        for first, stop in itertools.pairwise(breaks):
             start = corner + (indexes[first] - 1) * band_stride
             copy_mapped(file.fileno(), np.dtype(layout.dtype), start, strides, out[first:stop])
 

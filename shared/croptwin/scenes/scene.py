@@ -1,5 +1,6 @@
 """The description of a scene: its grid, its bands, and which file holds each of them. It holds no pixels."""
 
+import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class RawLayout:
-    """Where the values of an uncompressed cube lie in its file. `strides` are bytes to the next band, row and column."""
+    """Where an uncompressed cube's values lie in its file. `strides` are bytes to the next band, row and column."""
 
     dtype: str
     offset: int
@@ -75,7 +76,8 @@ class Layer:
 class Scene:
     """`layers` and `ranges` run parallel to `bands`. In a mosaic a band has several layers; the first with data wins.
 
-    `ranges` are the 2nd, 50th and 98th percentile of a sample. `band_count` includes the dropped bands.
+    `ranges` are the 2nd, 50th and 98th percentile of a sample. `band_count` includes the bands that were dropped or
+    not chosen. `dropped_layers` run parallel to `dropped`, for a model that needs such a band all the same.
     `outline` is a GeoJSON geometry in the grid's CRS, outside which all is missing.
     Each pixel is the mean of `oversampling` squared readings.
     """
@@ -87,10 +89,16 @@ class Scene:
     band_count: int
     ranges: tuple[tuple[float, float, float], ...] = ()
     dropped: tuple[Band, ...] = ()
+    dropped_layers: tuple[tuple[Layer, ...], ...] = ()
     warnings: tuple[str, ...] = ()
     outline: dict[str, Any] | None = None
     oversampling: int = 1
     folder: Path | None = field(default=None, compare=False)
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal when the same imagery is registered again, whatever its files are called and its bands' order."""
+        return hashlib.sha256(json.dumps([self.grid.to_json(), sorted(self.ranges)]).encode()).hexdigest()[:32]
 
     def select(self, positions: Sequence[int]) -> "Scene":
         """The scene with only the bands at `positions`, in that order."""
@@ -153,6 +161,7 @@ def load_scene(folder: Path) -> Scene:
         band_count=stored["band_count"],
         ranges=tuple(map(tuple, stored["ranges"])),
         dropped=tuple(map(Band.from_json, stored["dropped"])),
+        dropped_layers=tuple(tuple(map(load_layer, layers)) for layers in stored["dropped_layers"]),
         warnings=tuple(stored["warnings"]),
         outline=stored["outline"],
         oversampling=stored["oversampling"],

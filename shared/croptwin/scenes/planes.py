@@ -1,0 +1,65 @@
+"""What registration finds in files, before it is put together as a scene."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from croptwin.errors import LimitExceeded
+from croptwin.scenes.bands import Band
+from croptwin.scenes.handles import Handles
+from croptwin.scenes.options import MAX_BANDS, SceneOptions
+from croptwin.scenes.scene import Source
+from croptwin.sources.access import Access
+
+MAX_PIXELS = 4 * 10**9
+MAX_SIDE_PX = 500_000
+MAX_VALUES = 10**11
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """Band `index`, from 1, of a source. `origin` is the path or public URL, which may tell its name and date.
+
+    A plane with a `rule` of `scenes.missing` is no imagery, but one of the `masks` of others.
+    A `bad` plane is on its file's bad-band list. Planes of different STAC `item`s never repeat a band: they join.
+    """
+
+    source: Source
+    index: int
+    origin: str
+    band: Band = field(default_factory=Band)
+    nodata: float | None = None
+    scale: float = 1.0
+    offset: float = 0.0
+    masks: tuple["Plane", ...] = ()
+    rule: str | None = None
+    bad: bool = False
+    item: str | None = None
+
+
+@dataclass
+class Intake:
+    """One registration: where it may read and write, and what it has to tell the user."""
+
+    folder: Path
+    options: SceneOptions
+    access: Access
+    handles: Handles
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+def check_band_count(name: str, bands: int) -> None:
+    if bands > MAX_BANDS:
+        raise LimitExceeded(f"{name} has {bands:,} bands, counting each date. The limit is {MAX_BANDS:,}.")
+
+
+def check_size(name: str, bands: int, height: int, width: int) -> None:
+    check_band_count(name, bands)
+    if max(height, width) > MAX_SIDE_PX or height * width > MAX_PIXELS or bands * height * width > MAX_VALUES:
+        raise LimitExceeded(
+            f"{name} has {width:,} x {height:,} pixels in {bands:,} bands. The limits are {MAX_SIDE_PX:,} pixels a "
+            f"side, {MAX_PIXELS:,} pixels and {MAX_VALUES:,} values. Choose less of it with `area` or `bands`."
+        )

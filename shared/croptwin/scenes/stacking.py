@@ -1,0 +1,144 @@
+"""Putting planes together. Those over the same ground are stacked; like bands side by side are a mosaic."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from rasterio.windows import Window, union
+
+from croptwin.errors import AmbiguousInput, InputError
+from croptwin.scenes.bands import name_key
+from croptwin.scenes.grid import Grid
+from croptwin.scenes.naming import differences
+from croptwin.scenes.placement import covering_window, footprint, overlap, to_pixels
+from croptwin.scenes.planes import Intake, Plane
+
+SAME_GROUND = 0.8  # of the smaller of two files; tiles and flight lines overlap by less
+
+Stack = list[dict[int, Plane]]
+"""For each band, its plane in each tile."""
+
+
+def stack_planes(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, Stack]:
+    grid, extents = common_grid(planes, intake)
+    tiles = [with_hints(tile) for tile in split_tiles(planes, extents, intake.options.combine)]
+    hints_agree = len({frozenset(plane.band.hint for plane in tile) for tile in tiles}) == 1
+    bands: dict[tuple, dict[int, Plane]] = defaultdict(dict)
+    for number, tile in enumerate(tiles):
+        seen: Counter[tuple] = Counter()
+        for plane in tile:
+            key = (*identity(plane), hints_agree and plane.band.hint)
+            seen[key] += 1
+            bands[*key, seen[key]][number] = plane
+    if len(tiles) > 1:
+        check_mosaic(tiles, list(bands.values()), intake)
+    return grid, list(bands.values())
+
+
+def identity(plane: Plane) -> tuple:
+    """Sentinel-2's satellites differ slightly in wavelength, so a name settles it."""
+    band = plane.band
+    return name_key(band.name) if band.name else band.wavelength_nm, band.date
+
+
+def common_grid(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, dict[int, Window]]:
+    """The finest grid, grown to hold every source, and the extent on it of each source by its `id`."""
+    sources = list({id(plane.source): plane.source for plane in planes}.values())
+    first = sources[0]
+    for source in sources:
+        if (source.grid.crs is None) != (first.grid.crs is None):
+            bare, placed = (source, first) if source.grid.crs is None else (first, source)
+            raise InputError(f"{bare.name} has no CRS and {placed.name} has one, so they cannot be put together.")
+        if source.grid.transform.is_identity and source.grid.whole != first.grid.whole:
+            raise InputError(
+                f"{first.name} and {source.name} have no CRS and differ in size, so they cannot be stacked."
+            )
+    areas = [pixel_area(source.grid, first.grid) for source in sources]
+    finest = next(source for source, area in zip(sources, areas, strict=True) if area < min(areas) * 1.02)
+    if max(areas) > min(areas) * 1.02:
+        intake.warn(f"The files differ in pixel size. All are read on the finest grid, that of {finest.name}.")
+    if any(source.grid.crs != finest.grid.crs for source in sources):
+        intake.warn(f"The files differ in CRS. All are read in that of {finest.name}.")
+    extents = {id(source): covering_window(*footprint(source.grid, finest.grid)) for source in sources}
+    # A coarser band of the same ground sticks out by part of its pixel, which is no reason to grow.
+    margin = round((max(areas) / min(areas)) ** 0.5) if max(areas) > min(areas) * 1.02 else 0
+    near = Window(-margin, -margin, finest.grid.width + 2 * margin, finest.grid.height + 2 * margin)
+    whole = union(finest.grid.whole, *(extent for extent in extents.values() if overlap(extent, near) != extent))
+    return finest.grid.window(Window(*map(round, whole.flatten()))), extents
+
+
+def pixel_area(grid: Grid, reference: Grid) -> float:
+    """In the units of the reference's CRS."""
+    if grid.crs == reference.crs:
+        return abs(grid.transform.determinant)
+    cols, rows = to_pixels(grid, reference, grid.width / 2 + np.array([0, 1, 0]), grid.height / 2 + np.array([0, 0, 1]))
+    area = (cols[1] - cols[0]) * (rows[2] - rows[0]) - (cols[2] - cols[0]) * (rows[1] - rows[0])
+    return abs(area * reference.transform.determinant)
+
+
+def split_tiles(planes: Sequence[Plane], extents: dict[int, Window], combine: str) -> list[list[Plane]]:
+    if combine == "stack":
+        return [list(planes)]
+    tiles: list[list[Plane]] = []
+    for _, group in itertools.groupby(planes, lambda plane: (plane.origin, plane.item)):
+        file = list(group)
+        for tile in tiles:
+            if same_ground(extents[id(tile[0].source)], extents[id(file[0].source)]) and not joins(file, tile, combine):
+                tile += file
+                break
+        else:
+            tiles.append(file)
+    return tiles
+
+
+def same_ground(first: Window, second: Window) -> bool:
+    shared = overlap(first, second)
+    smaller = min(first.width * first.height, second.width * second.height)
+    return shared is not None and shared.width * shared.height >= SAME_GROUND * smaller
+
+
+def joins(file: Sequence[Plane], tile: Sequence[Plane], combine: str) -> bool:
+    """Whether `file` fills gaps in bands that the tile has, as when one pass over it is split into two products."""
+    if combine != "mosaic" and file[0].item is None:
+        return False
+    key = identity(file[0])
+    return any(identity(other) == key and (combine == "mosaic" or other.item != file[0].item) for other in tile)
+
+
+def with_hints(tile: Sequence[Plane]) -> list[Plane]:
+    """Bands that only their files tell apart are given what differs between the files' names."""
+    alike: dict[tuple, list[Plane]] = defaultdict(list)
+    for plane in tile:
+        alike[identity(plane)].append(plane)
+    hints = {}
+    for planes in alike.values():
+        uses = Counter(plane.origin for plane in planes)
+        words = dict(zip(uses, differences(list(uses)), strict=True))
+        for plane in planes:
+            if word := words[plane.origin]:
+                hints[plane] = word if uses[plane.origin] == 1 else f"{word} {plane.index}"
+    return [replace(plane, band=replace(plane.band, hint=hints[plane])) if plane in hints else plane for plane in tile]
+
+
+def check_mosaic(tiles: Sequence[Sequence[Plane]], stack: Stack, intake: Intake) -> None:
+    layouts: dict[object, tuple[Counter, Plane]] = {}
+    for tile in tiles:
+        for date in {plane.band.date for plane in tile}:
+            planes = [plane for plane in tile if plane.band.date == date]
+            layout = Counter(map(identity, planes))
+            known, other = layouts.setdefault(date, (layout, planes[0]))
+            unnamed = layout[None, date] or known[None, date]
+            if layout != known and (unnamed or not layout & known):
+                raise AmbiguousInput(
+                    f"{other.source.name} and {planes[0].source.name} cover different ground and hold different bands. "
+                    "Tiles of a mosaic need the same bands; to stack the files all the same, set combine=stack."
+                )
+    if any(len(planes) > 1 for planes in stack):
+        intake.warn(f"{len(tiles)} tiles were joined into a mosaic. Where they overlap, the first with data is used.")
+    if any(len(planes) < len(tiles) for planes in stack):
+        intake.warn(
+            "Some dates or bands cover only part of the scene, and are missing elsewhere. "
+            "To join tiles of different dates as one image, give them one date with `dates`."
+        )

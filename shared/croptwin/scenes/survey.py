@@ -1,0 +1,178 @@
+"""A first look at a scene's values: untagged nodata, useless bands, and each band's range."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from rasterio.windows import Window
+
+from croptwin.errors import InputError
+from croptwin.scenes.bands import listed
+from croptwin.scenes.planes import Intake
+from croptwin.scenes.reader import SceneReader
+from croptwin.scenes.scene import Layer, Scene
+
+WHOLE_VALUES = 2**23  # a scene up to this size is looked at in full
+SAMPLE_VALUES = 2**21
+DECODED_VALUES = 2**25  # what a sample of a larger scene may cost
+PERCENTILE_PIXELS = 4096
+SENTINELS = (-9999, -32768, -99999, 65535)  # never a measurement
+BORDER_VALUES = (0, -999, -99, 255, 32767, -32767)  # a measurement, unless every band has it
+SURE_BANDS = 4  # this many bands are not all exactly zero by chance
+
+
+def survey(scene: Scene, intake: Intake) -> Scene:
+    values, corners = sample(scene, intake)
+    if intake.options.nodata == "auto":
+        stored = with_layers(scene, scale=1.0, offset=0.0)
+        if stored.layers != scene.layers:
+            values, corners = sample(stored, intake)
+        marked, found = mark_missing(scene, values, corners, intake)
+        if found or stored.layers != scene.layers:
+            values, _ = sample(marked, intake)
+        scene = marked
+    return describe_values(scene, list(values), intake)
+
+
+def with_layers(scene: Scene, **changes: float) -> Scene:
+    layers = tuple(tuple(replace(layer, **changes) for layer in own) for own in scene.layers)  # type: ignore[arg-type]
+    return replace(scene, layers=layers)
+
+
+def is_small(scene: Scene) -> bool:
+    return scene.grid.width * scene.grid.height * len(scene.bands) <= WHOLE_VALUES
+
+
+def sample(scene: Scene, intake: Intake, effort: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Values (bands, n) from all over the scene, and those of its four corners (bands, 4)."""
+    grid = scene.grid
+    used = [scene.sources[source] for source in {layer.source for own in scene.layers for layer in own}]
+    shrink = math.sqrt(grid.width * grid.height / min(SAMPLE_VALUES / len(scene.bands), 256**2))
+    if is_small(scene):
+        reader, windows = SceneReader(scene, handles=intake.handles), [grid.whole]
+    elif shrink >= 4 and all(source.has_overviews for source in used):
+        reduced = replace(scene, grid=grid.resized(math.ceil(grid.width / shrink), math.ceil(grid.height / shrink)))
+        reader, windows = SceneReader(reduced, coarse=True, handles=intake.handles), [reduced.grid.whole]
+    else:
+        reader, windows = SceneReader(scene, handles=intake.handles), patches(scene, effort)
+    pieces = [reader.read(window).values for window in windows]
+    side = math.isqrt(len(pieces))
+    corners = [pieces[0][:, 0, 0], pieces[side - 1][:, 0, -1], pieces[-side][:, -1, 0], pieces[-1][:, -1, -1]]
+    flat = [piece.reshape(len(piece), -1) for piece in pieces]
+    return flat[0] if len(flat) == 1 else np.concatenate(flat, axis=1), np.stack(corners, axis=1)
+
+
+def patches(scene: Scene, effort: int) -> list[Window]:
+    """A square lattice of small windows from corner to corner, as dense as the size of the files' blocks allows."""
+    grid, height, width = scene.grid, min(4, scene.grid.height), min(32, scene.grid.width)
+    blocks = [scene.sources[own[0].source].block for own in scene.layers]
+    for side in range(8 * effort, 2, -1):
+        decoded = sum(side * max(rows, height) * min(grid.width, side * max(cols, width)) for _, rows, cols in blocks)
+        if decoded <= DECODED_VALUES * effort**2:
+            break
+    tops, lefts = np.linspace(0, grid.height - height, side), np.linspace(0, grid.width - width, side)
+    return [Window(int(left), int(top), width, height) for top in tops for left in lefts]
+
+
+def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: Intake) -> tuple[Scene, bool]:
+    """Set the nodata and fill values that the files do not state. True if the sample holds any."""
+    lows, highs = np.fmin.reduce(stored, axis=1), np.fmax.reduce(stored, axis=1)
+    untagged = [any(layer.nodata is None for layer in own) for own in scene.layers]
+    sentinels = [
+        next((value for value in SENTINELS if value in (low, high)), None) if bare else None
+        for low, high, bare in zip(lows.tolist(), highs.tolist(), untagged, strict=True)
+    ]
+    met = [value for value, _ in Counter(filter(None, sentinels)).most_common()]
+    for value in met:
+        intake.warn(f"Pixels of {value} are treated as nodata, though no tag says so. To keep them, set nodata=none.")
+    fills: dict[int, tuple[float | None, int]] = {}
+    filled = False
+    for acquisition, members in enumerate(acquisitions(scene)):
+        fill = fill_value(corners[members])
+        fills |= dict.fromkeys(members, (fill, acquisition))
+        if fill is not None and all_equal(stored, members, fill):
+            filled = True
+            intake.warn(f"Pixels of {fill} in all bands are treated as nodata. To keep them, set nodata=none.")
+
+    def marked(layer: Layer, at: int) -> Layer:
+        nodata = layer.nodata
+        if nodata is None and (sentinels[at] or not scene.sources[layer.source].dtype.startswith("uint")):
+            nodata = sentinels[at] or SENTINELS[0]  # the commonest is expected even where the sample missed it
+        return replace(layer, nodata=nodata, fill=fills[at][0], acquisition=fills[at][1])
+
+    layers = tuple(tuple(marked(layer, at) for layer in own) for at, own in enumerate(scene.layers))
+    return replace(scene, layers=layers), filled or bool(met)
+
+
+def acquisitions(scene: Scene) -> list[list[int]]:
+    """Positions of bands that were taken together, and so share a border: those of a date, or else of a file."""
+    keys = [band.date or own[0].source for band, own in zip(scene.bands, scene.layers, strict=True)]
+    sizes = Counter(keys)
+    groups: dict[object, list[int]] = {}
+    for at, key in enumerate(keys):
+        groups.setdefault(key if sizes[key] >= SURE_BANDS - 1 else None, []).append(at)
+    return list(groups.values())
+
+
+def fill_value(corners: np.ndarray) -> float | None:
+    for value in BORDER_VALUES:
+        if ((corners == value).any(axis=0) & ((corners == value) | np.isnan(corners)).all(axis=0)).any():
+            return value
+    return 0 if len(corners) >= SURE_BANDS else None
+
+
+def all_equal(stored: np.ndarray, members: Sequence[int], value: float) -> bool:
+    """Whether some pixel has `value` in all of `members`."""
+    places = np.flatnonzero(stored[members[0]] == value)
+    for at in members[1:]:
+        places = places[stored[at, places] == value]
+    return len(places) > 0
+
+
+def describe_values(scene: Scene, values: list[np.ndarray], intake: Intake) -> Scene:
+    ranges = list(map(band_range, values))
+    if not is_small(scene) and (doubtful := [at for at, found in enumerate(ranges) if isinstance(found, str)]):
+        for more in closer_looks(scene.select(doubtful), intake, len(doubtful) == len(ranges)):
+            for at, own in zip(doubtful, more, strict=True):
+                ranges[at] = band_range(np.concatenate([values[at], own]))
+            if not all(isinstance(found, str) for found in ranges):
+                break
+    kept = [at for at, found in enumerate(ranges) if not isinstance(found, str)]
+    if not kept:
+        what = "no data" if set(ranges) == {"empty"} else "a single value in each band"
+        raise InputError(f"{scene.sources[0].name} holds {what} here. Check `area`, `nodata` and `cloud_mask`.")
+    for flaw in ("empty", "constant"):
+        if bands := [band for band, found in zip(scene.bands, ranges, strict=True) if found == flaw]:
+            intake.warn(f"Dropped as {flaw}: {listed(bands)}.")
+    lost = [at for at, found in enumerate(ranges) if isinstance(found, str)]
+    return replace(
+        scene.select(kept),
+        ranges=tuple(found for found in ranges if not isinstance(found, str)),
+        dropped=(*scene.dropped, *(scene.bands[at] for at in lost)),
+        dropped_layers=(*scene.dropped_layers, *(() if ranges[at] == "empty" else scene.layers[at] for at in lost)),
+    )
+
+
+def closer_looks(scene: Scene, intake: Intake, search: bool) -> Iterator[np.ndarray]:
+    """A denser sample; then, if the scene would be refused otherwise, all of it piece by piece."""
+    yield sample(scene, intake, effort=3)[0]
+    if search:
+        reader, grid = SceneReader(scene, handles=intake.handles), scene.grid
+        side = math.isqrt(WHOLE_VALUES // len(scene.bands))
+        for row, col in itertools.product(range(0, grid.height, side), range(0, grid.width, side)):
+            window = Window(col, row, min(side, grid.width - col), min(side, grid.height - row))
+            yield reader.read(window).values.reshape(len(scene.bands), -1)
+
+
+def band_range(values: np.ndarray) -> tuple[float, float, float] | str:
+    """The 2nd, 50th and 98th percentile, or what is wrong with the band."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if not low < high:
+        return "empty" if np.isnan(low) else "constant"
+    present = values[~np.isnan(values)]
+    ordered = np.sort(present[:: len(present) // PERCENTILE_PIXELS | 1])
+    low, middle, high = (float(f"{ordered[round(share * (len(ordered) - 1))]:.7g}") for share in (0.02, 0.5, 0.98))
+    return low, middle, high
