@@ -109,7 +109,7 @@ def solve_planes(
 
     regulariser, machines = regulariser_of(kernel, basis), []
     for penalty in penalties:
-        system = shared + regulariser / penalty + JITTER * np.eye(width)
+        system = shared + regulariser / penalty + max(JITTER, 1e-14 * np.trace(shared)) * np.eye(width)
         planes = np.linalg.solve(system, targets.T).T
         inverse = np.linalg.inv(system) if changed.size else system
         for members in (changed[part] for part in class_members(classes[changed]) if changed.size):
