@@ -1,0 +1,17 @@
+"""Random subsets of a training set in which small classes keep their samples."""
+
+import numpy as np
+
+
+def even_subset(classes: np.ndarray, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted indices of `size` samples, and how many of its class each one stands for.
+
+    Classes take turns to give a sample, so only the largest ones are thinned. Every class gives at least one.
+    """
+    counts = np.bincount(classes)
+    shuffled = np.random.default_rng(seed).permutation(len(classes))
+    by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
+    turns = np.arange(len(classes)) - np.repeat(counts.cumsum() - counts, counts)
+    chosen = np.sort(by_class[np.argsort(turns, kind="stable")[: max(size, np.count_nonzero(counts))]])
+    kept = classes[chosen]
+    return chosen, counts[kept] / np.bincount(kept)[kept]
