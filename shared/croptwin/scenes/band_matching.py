@@ -4,12 +4,13 @@ A channel is what a band measures, whatever its date. Channels are paired first,
 """
 
 import datetime
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from croptwin.errors import SceneMismatch
-from croptwin.scenes.bands import Band, listed
+from croptwin.scenes.bands import Band, listed, some_of
 from croptwin.scenes.options import MatchOptions
 
 NAMESAKE_TOLERANCE = 0.03  # of the wavelength: red is 655 nm on Landsat and 665 on Sentinel-2; their B5s are unlike
@@ -27,6 +28,7 @@ class BandMatcher:
         self.options = options
         self.dated = any(band.date for band in known) and any(band.date for band in offered)
         self.warnings: list[str] = []
+        self.repeated: set[str] = set()
 
     def comparable(self) -> bool:
         """Whether both sides say something of their bands in the same terms."""
@@ -99,12 +101,17 @@ class BandMatcher:
         ranked = []
         if len(nameless[0]) == len(nameless[1]):
             ranked += [((1e9, 0, 0), key, other) for key, other in zip(*nameless, strict=True)]
-        likes = [Counter(replace(key, number=0) for key in side) for side in (known, offered)]
-        for key in needed:
-            for other in offered:
-                gap = self.gap_nm(key, other)
-                if gap is not None and likes[0][replace(key, number=0)] == likes[1][replace(other, number=0)]:
-                    ranked.append(((gap, key.hint != other.hint, key.number != other.number), key, other))
+        likes = [
+            Counter(likeness(key, hinted) for key in side for hinted in (True, False)) for side in (known, offered)
+        ]
+        for key, other in itertools.product(needed, offered):
+            if (gap := self.gap_nm(key, other)) is None:
+                continue
+            ways = (True, False) if key.hint == other.hint else (False,)
+            if any(likes[0][likeness(key, hinted)] == likes[1][likeness(other, hinted)] for hinted in ways):
+                ranked.append(((gap, key.hint != other.hint, key.number != other.number), key, other))
+            else:
+                self.repeated.add(key.name or key.label)
         pairs: dict[Band, Band] = {}
         taken = set()
         for _, key, other in sorted(ranked, key=lambda entry: entry[0]):
@@ -189,7 +196,17 @@ class BandMatcher:
                 )
 
     def check_found(self, missing: Sequence[Band]) -> None:
+        if any((band.name or band.label) in self.repeated for band in missing):
+            raise SceneMismatch(
+                f"The scene and the model have a different number of {some_of(sorted(self.repeated))}, and no dates to "
+                f"pair them by. The model has {listed(self.known)}, and the scene {listed(self.offered)}."
+            )
         if missing:
             raise SceneMismatch(
                 f"The model needs {listed(missing)}, which this scene lacks. It has {listed(self.offered)}."
             )
+
+
+def likeness(channel: Band, hinted: bool) -> tuple:
+    """Channels that are alike in this can be told apart only by their order, so both sides need as many."""
+    return channel.name, channel.wavelength_nm, hinted, channel.hint if hinted else None

@@ -1,6 +1,7 @@
 """What a band is, apart from where its pixels are stored."""
 
 import datetime
+import functools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -38,9 +39,19 @@ class Band:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Band":
-        return cls(**{**stored, "date": stored["date"] and datetime.date.fromisoformat(stored["date"])})
+        """The types are checked, since a model file may come from anyone."""
+        band = cls(
+            **{**stored, "date": None if stored["date"] is None else datetime.date.fromisoformat(stored["date"])}
+        )
+        named = all(isinstance(text, str | None) for text in (band.name, band.alias, band.hint))
+        if not (
+            named and isinstance(band.number, int) and (band.wavelength_nm is None or 0 < band.wavelength_nm < 1e12)
+        ):
+            raise ValueError("not a band")
+        return band
 
 
+@functools.lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
     """Equal for spellings of one name: `B04`, `b4` and `SR_B4`, or `Red edge 1` and `rededge1`."""
     joined = re.sub(r"[\s_-]+", "", name.casefold())
@@ -50,5 +61,8 @@ def name_key(name: str) -> str:
 def listed(bands: Sequence[Band], most: int = 8) -> str:
     """Bands for a message. Those that share a label are told apart by their numbers."""
     uses = Counter(band.label for band in bands)
-    labels = [band.label if uses[band.label] == 1 else f"{band.label} (band {band.number})" for band in bands[:most]]
-    return ", ".join(labels) + (f" and {len(bands) - most} more" if len(bands) > most else "")
+    return some_of([b.label if uses[b.label] == 1 else f"{b.label} (band {b.number})" for b in bands], most)
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -11,7 +11,7 @@ from rasterio.enums import ColorInterp, Interleaving, MaskFlags
 from croptwin.errors import LimitExceeded, UnreadableFile
 from croptwin.scenes.bands import Band
 from croptwin.scenes.grid import Grid
-from croptwin.scenes.naming import date_in, described_band, nanometres_in
+from croptwin.scenes.naming import date_in, described_band, nanometres_in, without_placeholder
 from croptwin.scenes.planes import Intake, Plane, check_band_count
 from croptwin.scenes.scene import Source
 from croptwin.sources.gdal import damaged
@@ -29,7 +29,8 @@ def dataset_source(dataset: Any, href: str, name: str, stamp: str, variable: str
     if not all(map(math.isfinite, dataset.transform)) or not 1e-30 < abs(dataset.transform.determinant) < 1e30:
         raise damaged(name)
     dtype = np.result_type(*set(dataset.dtypes))
-    block = (dataset.count if dataset.interleaving == Interleaving.pixel else 1, *dataset.block_shapes[0])
+    rows, cols = dataset.block_shapes[0]
+    block = (dataset.count if dataset.interleaving == Interleaving.pixel else 1, rows, cols)
     if math.prod(block) * dtype.itemsize > MAX_BLOCK_BYTES:
         raise LimitExceeded(f"{name} is stored in blocks of over {MAX_BLOCK_BYTES >> 30} GiB. Save it with tiles.")
     has_overviews = bool(dataset.overviews(1))
@@ -42,10 +43,10 @@ def dataset_planes(dataset: Any, source: Source, origin: str, intake: Intake) ->
     tags = [{key.lower(): text for key, text in dataset.tags(index).items()} for index in dataset.indexes]
     bands = [described_band(text, index) for index, text in enumerate(dataset.descriptions, start=1)]
     unit = tags[0].get("wavelength_units") or tags[0].get("wavelength_unit") or dataset.tags().get("wavelength_units")
-    bands = with_wavelengths(bands, [own.get("wavelength", "") for own in tags], unit or "", source.name, intake)
+    bands = with_wavelengths(bands, [own.get("wavelength", "") for own in tags], unit or "", intake)
     if dataset.tags(1, ns="IMAGERY"):
         centres = [dataset.tags(index, ns="IMAGERY").get("CENTRAL_WAVELENGTH_UM", "") for index in dataset.indexes]
-        bands = bands if bands[0].wavelength_nm else with_wavelengths(bands, centres, "um", source.name, intake)
+        bands = bands if bands[0].wavelength_nm else with_wavelengths(bands, centres, "um", intake)
     planes = [
         Plane(
             source,
@@ -84,7 +85,7 @@ def is_opacity(dataset: Any, plane: Plane) -> bool:
     return bool(np.mean((values == 0) | ((values == values.max()) & (values >= 255))) > 0.9)
 
 
-def with_wavelengths(bands: Sequence[Band], given: Sequence[Any], unit: str, name: str, intake: Intake) -> list[Band]:
+def with_wavelengths(bands: Sequence[Band], given: Sequence[Any], unit: str, intake: Intake) -> list[Band]:
     """Without a unit, or with one that cannot be right, the size of the numbers tells micrometres from nanometres."""
     values = [value if (value := finite(text)) and value > 0 else None for text in given]
     stated = nanometres_in(unit)
@@ -94,11 +95,11 @@ def with_wavelengths(bands: Sequence[Band], given: Sequence[Any], unit: str, nam
     factor = stated if stated and stated > 1e3 else factor
     read_as = "nanometres" if factor == 1 else "micrometres"
     if factor != stated:
-        intake.warn(f"The wavelengths of {name} have no unit that fits them, and were read as {read_as}.")
+        intake.warn(f"The wavelengths have no unit that fits them, and were read as {read_as}.")
     elif factor == 1e3:
-        intake.warn(f"The wavelengths of {name} are in micrometres, and are shown in nanometres.")
+        intake.warn("The wavelengths are in micrometres, and are shown in nanometres.")
     return [
-        replace(band, wavelength_nm=round(value * factor, 4)) if value else band
+        replace(band, wavelength_nm=round(value * factor, 4), name=without_placeholder(band.name)) if value else band
         for band, value in zip(bands, values, strict=True)
     ]
 

@@ -58,7 +58,7 @@ class Grid:
         middle = np.asarray(rows, dtype=float).ravel() + 0.5
         steps = np.array([[-0.5, 0], [0.5, 0], [0, -0.5], [0, 0.5]])  # to the left, right, top and bottom edge
         cols, edge_rows = np.broadcast_arrays(self.width / 2 + steps[:, :1], middle + steps[:, 1:])
-        xs, ys = self.transform @ (cols.ravel(), edge_rows.ravel())
+        xs, ys = apply(self.transform, cols.ravel(), edge_rows.ravel())
         try:
             lons, lats = np.radians(transform(self.crs, "EPSG:4326", xs, ys)).reshape(2, 4, -1)
         except Exception:  # rasterio has no public class for PROJ's errors; the grid lies off the Earth
@@ -88,6 +88,10 @@ class Grid:
         crs = dataset.crs
         placed = crs and (crs.is_geographic or crs.is_projected) and not dataset.transform.is_identity
         return cls(dataset.width, dataset.height, dataset.transform, crs if placed else None)
+
+
+def apply(transform: Affine, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return transform.a * xs + transform.b * ys + transform.c, transform.d * xs + transform.e * ys + transform.f
 
 
 def crs_text(crs: CRS) -> str:

@@ -14,7 +14,7 @@ from rasterio.windows import Window
 
 from croptwin.errors import SourceUnavailable
 from croptwin.scenes.raw import read_raw
-from croptwin.scenes.scene import Source
+from croptwin.scenes.scene import Source, local_stamp
 from croptwin.sources.access import Access
 from croptwin.sources.gather import check_readable
 from croptwin.sources.gdal import OPENING, open_enclosed, open_local, read_errors, sidecars
@@ -23,13 +23,8 @@ from croptwin.sources.hrefs import is_url
 if TYPE_CHECKING:
     from croptwin.sources.remote import RemoteFile, Web
 
+REQUESTS_AT_ONCE = 8
 MAX_IDLE_HANDLES = 400  # below the usual limit of 1,024 open files
-
-
-def local_stamp(path: Path, folder: Path | None) -> str:
-    """A scene's own folder may be copied, which changes the times of its files and nothing else."""
-    status = path.stat()
-    return str(status.st_size) if folder and path.is_relative_to(folder) else f"{status.st_size} {status.st_mtime_ns}"
 
 
 @contextmanager

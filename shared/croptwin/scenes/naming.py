@@ -61,6 +61,10 @@ def described_band(description: str | None, index: int) -> Band:
     return Band(name or None, wavelength_nm, date)
 
 
+def without_placeholder(name: str | None) -> str | None:
+    return None if re.fullmatch(rf"{PLACEHOLDER.pattern}|[\d.]+", name or "", re.IGNORECASE) else name
+
+
 def stem_of(origin: str) -> str:
     return re.sub(r"(\.[A-Za-z][A-Za-z0-9]{1,3})?(\.gz)?$", "", PurePosixPath(origin).name, count=1)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from rasterio.windows import Window
 
-from croptwin.scenes.grid import Grid
+from croptwin.scenes.grid import Grid, apply
 
 LATTICE_PX = 16  # coordinates are reprojected exactly this far apart, and interpolated between
 NUDGE_PX = 1e-6  # a centre that falls on an edge goes to the same side whatever the rounding
@@ -39,12 +39,12 @@ def overlap(first: Window, second: Window) -> Window | None:
 
 def to_pixels(origin: Grid, other: Grid, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pixel coordinates of `origin` as those of `other`."""
-    xs, ys = origin.transform @ (cols, rows)
+    xs, ys = apply(origin.transform, cols, rows)
     if origin.crs != other.crs:
         from rasterio.warp import transform
 
         xs, ys = np.reshape(transform(origin.crs, other.crs, xs.ravel(), ys.ravel()), (2, *xs.shape))
-    return ~other.transform @ (xs, ys)
+    return apply(~other.transform, xs, ys)
 
 
 class Placement:

@@ -1,5 +1,6 @@
 """What registration finds in files, before it is put together as a scene."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from croptwin.sources.access import Access
 MAX_PIXELS = 4 * 10**9
 MAX_SIDE_PX = 500_000
 MAX_VALUES = 10**11
+MAX_METADATA_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,17 @@ class Intake:
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+    def companion(self, path: Path) -> Path | None:
+        """`path`, if it is a local file that may be read."""
+        readable = path.is_absolute() and self.access.admits_path(path, self.folder) and os.path.isfile(path)  # noqa: PTH113
+        return path if readable else None
+
+
+def read_metadata(path: Path) -> str:
+    if path.stat().st_size > MAX_METADATA_BYTES:
+        raise LimitExceeded(f"{path.name} is larger than the {MAX_METADATA_BYTES >> 20} MiB allowed for metadata.")
+    return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
 def check_band_count(name: str, bands: int) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from rasterio.windows import Window
 
-from croptwin.scenes.scene import RawLayout
+from croptwin.scenes.grid import Grid
+from croptwin.scenes.scene import RawLayout, Source, local_stamp
 
 MAPPED_BYTES = 16 * 2**20  # mapped pages count as the process's memory, so a few are mapped at a time
 CACHED_BYTES = 2**18  # a piece that is transposed should fit the processor's cache
@@ -20,6 +21,10 @@ def raw_layout(dtype: np.dtype, offset: int, shape: Sequence[int], order: Sequen
     for axis in reversed(order):
         strides[axis], step = step, step * int(shape[axis])
     return RawLayout(dtype.str, offset, (strides[0], strides[1], strides[2]))
+
+
+def raw_source(data: Path, name: str, grid: Grid, layout: RawLayout, folder: Path) -> Source:
+    return Source(str(data), name, local_stamp(data, folder), "raw", grid, np.dtype(layout.dtype).name, raw=layout)
 
 
 def read_raw(path: Path, layout: RawLayout, indexes: Sequence[int], window: Window, out: np.ndarray) -> None:

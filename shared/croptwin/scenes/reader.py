@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,14 +12,16 @@ import numpy as np
 from rasterio.env import set_gdal_config
 from rasterio.windows import Window, union
 
-from croptwin.scenes.handles import Handles
+from croptwin.scenes.blocks import BlockCache
+from croptwin.scenes.handles import REQUESTS_AT_ONCE, Handles
 from croptwin.scenes.missing import MASK_RULES, blank_nodata, filled_pixels
 from croptwin.scenes.pixels import Pixels
 from croptwin.scenes.placement import Placement, covering_window, footprint, overlap
 from croptwin.scenes.scene import Layer, Mask, Scene
 from croptwin.sources.access import LOCAL_USER, Access
+from croptwin.sources.hrefs import is_url
 
-GDAL_CACHE_BYTES = 192 * 2**20  # GDAL's default is a share of the machine's memory, which a large scene fills
+GDAL_CACHE_BYTES = 64 * 2**20  # GDAL's default is a share of the machine's memory, which a large scene fills
 OVERSAMPLED_VALUES = 2**24
 
 
@@ -35,6 +38,7 @@ class SceneReader:
     """`read` may be called from several threads at once.
 
     `coarse` is for previews and samples on a reduced grid: it lets overviews stand in for the pixels.
+    Registration lends its `handles`, and reads too little to need a cache.
     """
 
     def __init__(
@@ -43,6 +47,7 @@ class SceneReader:
         set_gdal_config("GDAL_CACHEMAX", GDAL_CACHE_BYTES)
         self.scene = scene
         self.handles = handles or Handles(access, scene.folder)
+        self.cache = None if handles or coarse else BlockCache(self.handles.read)
         self.grid = scene.grid.resized(scene.grid.width * scene.oversampling, scene.grid.height * scene.oversampling)
         self.placements = [Placement(source.grid, self.grid, coarse) for source in scene.sources]
         self.tiles = self.plan_tiles()
@@ -53,6 +58,8 @@ class SceneReader:
 
     def __exit__(self, *error: object) -> None:
         self.handles.close()
+        if self.cache:
+            self.cache.clear()
 
     def plan_tiles(self) -> list[Tile]:
         members: dict[int, dict[int, Layer]] = defaultdict(dict)
@@ -114,11 +121,7 @@ class SceneReader:
 
     def read_tile(self, layers: Sequence[Layer], window: Window, planes: np.ndarray) -> bool:
         """Fill `planes` with scaled values and NaN. True if nothing is missing."""
-        complete, first = True, 0
-        for source, run in itertools.groupby(layers, lambda layer: layer.source):
-            indexes = [layer.index for layer in run]
-            complete &= self.read_stored(source, indexes, window, planes[first : first + len(indexes)])
-            first += len(indexes)
+        complete = self.read_sources(layers, window, planes)
         filled = self.find_fill(layers, planes)
         masked = functools.cache(lambda mask: self.read_mask(mask, window))
         for plane, layer in zip(planes, layers, strict=True):
@@ -134,9 +137,30 @@ class SceneReader:
                 plane += np.float32(layer.offset)
         return complete
 
-    def read_stored(self, source: int, indexes: Sequence[int], window: Window, planes: np.ndarray) -> bool:
-        read = functools.partial(self.handles.read, self.scene.sources[source], indexes)
-        return self.placements[source].fill(read, window, planes)
+    def read_sources(self, layers: Sequence[Layer], window: Window, planes: np.ndarray) -> bool:
+        """Each file is read once for all its bands. Remote files are read together, to overlap the waiting."""
+        places = defaultdict(list)
+        for at, layer in enumerate(layers):
+            places[layer.source].append(at)
+
+        def read_source(source: int) -> bool:
+            own = places[source]
+            adjacent = own[-1] - own[0] + 1 == len(own)
+            target = planes[own[0] : own[-1] + 1] if adjacent else np.empty((len(own), *planes.shape[1:]), np.float32)
+            covered = self.read_stored(source, [layers[at].index for at in own], window, target)
+            if not adjacent:
+                planes[own] = target
+            return covered
+
+        if sum(is_url(self.scene.sources[source].href) for source in places) < 2:
+            return all(list(map(read_source, places)))
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+            return all(list(pool.map(read_source, places)))
+
+    def read_stored(self, position: int, indexes: Sequence[int], window: Window, planes: np.ndarray) -> bool:
+        source = self.scene.sources[position]
+        read = self.cache.read if self.cache and not source.raw else self.handles.read
+        return self.placements[position].fill(functools.partial(read, source, indexes), window, planes)
 
     def find_fill(self, layers: Sequence[Layer], planes: np.ndarray) -> dict[int, np.ndarray | None]:
         members = defaultdict(list)

@@ -7,16 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from croptwin.errors import InputError
+from croptwin.scenes.area import cut_to_area
 from croptwin.scenes.bands import listed
-from croptwin.scenes.files import find_planes
+from croptwin.scenes.choices import chosen_positions, with_stated
+from croptwin.scenes.clouds import as_masks, split_masks, with_masks
+from croptwin.scenes.finding import find_planes
 from croptwin.scenes.grid import Grid
 from croptwin.scenes.handles import Handles
 from croptwin.scenes.options import SceneOptions
-from croptwin.scenes.planes import Intake, Plane, check_size
+from croptwin.scenes.planes import Intake, Plane, check_band_count, check_size
 from croptwin.scenes.scene import Layer, Mask, Scene, Source
-from croptwin.scenes.stacking import Stack, stack_planes
+from croptwin.scenes.stacking import Stack, common_grid, merge_tiles, split_tiles
 from croptwin.scenes.survey import survey
 from croptwin.sources.access import LOCAL_USER, Access
+from croptwin.sources.hrefs import file_name
 
 DEFAULTS = SceneOptions()
 
@@ -30,12 +34,33 @@ def register_scene(
     folder = Path(os.path.abspath(folder))  # noqa: PTH100 (as Access.checked_path spells it)
     with closing(Handles(access, folder)) as handles:
         intake = Intake(folder, options, access, handles)
-        planes = find_planes(sources, intake)
-        scene = build_scene(*stack_planes(planes, intake), intake)
+        scene = assemble(sources, intake)
         check_size("The scene", len(scene.bands), scene.grid.height, scene.grid.width)
         scene = survey(scene, intake).warn(*intake.warnings)
     scene.save(folder)
     return scene
+
+
+def assemble(sources: Sequence[str | Path | Mapping], intake: Intake) -> Scene:
+    options = intake.options
+    mask_hrefs = [] if options.cloud_mask in (("auto",), ("none",)) else options.cloud_mask
+    mask_sources = [among(sources, href) for href in mask_hrefs]
+    area = among(sources, options.area) if isinstance(options.area, str) else options.area
+    imagery = [source for source in sources if source not in (*mask_sources, area)]
+    planes, masks = split_masks(find_planes(imagery, intake))
+    if options.cloud_mask != ("auto",):
+        masks = as_masks(find_planes(mask_sources, intake)) if mask_sources else []
+    grid, extents = common_grid(planes, intake)
+    if grid.crs is None:
+        intake.warn("The scene has no CRS, so it is mapped in pixel space, with no hectares.")
+    tiles = [with_stated(tile, intake) for tile in split_tiles(planes, extents, options.combine)]
+    scene = build_scene(grid, merge_tiles(with_masks(tiles, masks, intake), intake), intake)
+    return scene if area is None else cut_to_area(scene, area, intake)
+
+
+def among(sources: Sequence[str | Path | Mapping], href: str) -> str | Path:
+    """An option may name a file that was sent with the scene, since an uploader does not know where it was put."""
+    return next((source for source in sources if not isinstance(source, Mapping) and file_name(source) == href), href)
 
 
 def build_scene(grid: Grid, stack: Stack, intake: Intake) -> Scene:
@@ -54,7 +79,8 @@ def build_scene(grid: Grid, stack: Stack, intake: Intake) -> Scene:
         return Layer(source, plane.index, plane.nodata, plane.scale, plane.offset, masks, tile=tile)
 
     bands = [replace(next(iter(planes.values())).band, number=at + 1) for at, planes in enumerate(stack)]
-    chosen = list(range(len(bands)))
+    check_band_count("The scene", len(bands))
+    chosen = chosen_positions(bands, intake.options.bands)
     bad = [at for at in chosen if all(plane.bad for plane in stack[at].values())]
     if len(bad) == len(chosen):
         raise InputError("Every band is on the file's bad-band list.")

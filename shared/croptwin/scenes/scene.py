@@ -138,6 +138,12 @@ class Scene:
         (folder / "scene.json").write_text(text, encoding="utf-8")
 
 
+def local_stamp(path: Path, folder: Path | None) -> str:
+    """A scene's own folder may be copied, which changes the times of its files and nothing else."""
+    status = path.stat()
+    return str(status.st_size) if folder and path.is_relative_to(folder) else f"{status.st_size} {status.st_mtime_ns}"
+
+
 def describe_band(band: Band) -> dict[str, Any]:
     stored = band.to_json()
     return {"label": band.label, **{key: stored[key] for key in ("number", "name", "wavelength_nm", "date")}}

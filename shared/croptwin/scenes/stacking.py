@@ -21,9 +21,8 @@ Stack = list[dict[int, Plane]]
 """For each band, its plane in each tile."""
 
 
-def stack_planes(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, Stack]:
-    grid, extents = common_grid(planes, intake)
-    tiles = [with_hints(tile) for tile in split_tiles(planes, extents, intake.options.combine)]
+def merge_tiles(tiles: Sequence[Sequence[Plane]], intake: Intake) -> Stack:
+    tiles = list(map(with_hints, tiles))
     hints_agree = len({frozenset(plane.band.hint for plane in tile) for tile in tiles}) == 1
     bands: dict[tuple, dict[int, Plane]] = defaultdict(dict)
     for number, tile in enumerate(tiles):
@@ -34,7 +33,7 @@ def stack_planes(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, Stack]:
             bands[*key, seen[key]][number] = plane
     if len(tiles) > 1:
         check_mosaic(tiles, list(bands.values()), intake)
-    return grid, list(bands.values())
+    return list(bands.values())
 
 
 def identity(plane: Plane) -> tuple:

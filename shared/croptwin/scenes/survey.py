@@ -88,9 +88,9 @@ def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: 
     met = [value for value, _ in Counter(filter(None, sentinels)).most_common()]
     for value in met:
         intake.warn(f"Pixels of {value} are treated as nodata, though no tag says so. To keep them, set nodata=none.")
-    fills: dict[int, tuple[float | None, int]] = {}
+    fills: dict[int, tuple[float | None, int]] = dict.fromkeys(range(len(stored)), (None, 0))
     filled = False
-    for acquisition, members in enumerate(acquisitions(scene)):
+    for acquisition, members in enumerate(acquisitions(scene, np.flatnonzero(lows < highs).tolist())):
         fill = fill_value(corners[members])
         fills |= dict.fromkeys(members, (fill, acquisition))
         if fill is not None and all_equal(stored, members, fill):
@@ -107,12 +107,12 @@ def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: 
     return replace(scene, layers=layers), filled or bool(met)
 
 
-def acquisitions(scene: Scene) -> list[list[int]]:
-    """Positions of bands that were taken together, and so share a border: those of a date, or else of a file."""
-    keys = [band.date or own[0].source for band, own in zip(scene.bands, scene.layers, strict=True)]
-    sizes = Counter(keys)
+def acquisitions(scene: Scene, positions: Sequence[int]) -> list[list[int]]:
+    """Bands that were taken together, and so share a border: those of a date, or else of a file."""
+    keys = {at: scene.bands[at].date or scene.layers[at][0].source for at in positions}
+    sizes = Counter(keys.values())
     groups: dict[object, list[int]] = {}
-    for at, key in enumerate(keys):
+    for at, key in keys.items():
         groups.setdefault(key if sizes[key] >= SURE_BANDS - 1 else None, []).append(at)
     return list(groups.values())
 

@@ -10,7 +10,8 @@ from croptwin.errors import ReferenceRefused
 
 @dataclass(frozen=True)
 class Access:
-    """`roots` are the folders whose files may be named; None admits any path.
+    """`roots` are the folders whose files may be named; None admits any path. `private` folders are left out
+    of the roots, as the service's own storage must be.
 
     Public addresses may always be reached. `allowed_hosts` admits others: a name or an address, with or without
     `:port`, and with `*` as a wildcard. `s3_endpoint` is the server of `s3://` hrefs, where that is not Amazon's.
@@ -19,13 +20,18 @@ class Access:
     roots: tuple[Path, ...] | None = ()
     allowed_hosts: tuple[str, ...] = ()
     s3_endpoint: str | None = None
+    private: tuple[Path, ...] = ()
 
     def admits_path(self, path: Path, folder: Path | None = None) -> bool:
         """Whether `path`, with its links followed, lies under a root or in the resource's own `folder`."""
         if self.roots is None:
             return True
         real = Path(os.path.realpath(path))
-        return any(real.is_relative_to(os.path.realpath(root)) for root in (*self.roots, folder) if root is not None)
+
+        def lies_in(*folders: Path | None) -> bool:
+            return any(real.is_relative_to(os.path.realpath(folder)) for folder in folders if folder is not None)
+
+        return lies_in(folder) or (lies_in(*self.roots) and not lies_in(*self.private))
 
     def checked_path(self, path: Path, folder: Path | None = None) -> Path:
         """The refusal is the same whether or not the file exists, so it reveals nothing about the server."""

@@ -25,7 +25,7 @@ def gather(hrefs: Sequence[str | Path], folder: Path, access: Access) -> list[Pa
             continue
         check_readable(path)
         check_companions(path, folder, access)
-        paths += unpack(path, new_folder(folder, "unpacked")) if is_archive(path) else [path]
+        paths += unpack(path, new_folder(folder, "unpacked") / path.name) if is_archive(path) else [path]
     return paths
 
 

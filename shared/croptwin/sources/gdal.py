@@ -6,6 +6,7 @@ or a made-up folder with the file and its harmless sidecars. Overview and mask s
 
 import io
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -14,7 +15,7 @@ from typing import Any
 import rasterio
 from rasterio._err import CPLE_BaseError
 from rasterio.abc import FileContainer
-from rasterio.errors import CRSError, RasterioError
+from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
 from croptwin.errors import UnreadableFile
@@ -118,14 +119,21 @@ def file_opener(path: Path) -> Callable[[], Any]:
     return lambda: path.open("rb")
 
 
+@contextmanager
+def opening(sees_folder: bool) -> Iterator[None]:
+    with OPENING, rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="FALSE" if sees_folder else "EMPTY_DIR"):
+        warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)  # pixel space is a supported case
+        yield
+
+
 def open_alone(location: str, driver: str, name: str) -> DatasetReader:
-    with OPENING, rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR"):
+    with opening(sees_folder=False):
         return self_contained(rasterio.open(location, driver=driver), name)
 
 
 def open_enclosed(files: Openers, driver: str, name: str) -> DatasetReader:
     """Open `files["raster.img"]`. The dataset must be used and closed in the context that opened it."""
-    with OPENING, rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="FALSE"):
+    with opening(sees_folder=True):
         return self_contained(rasterio.open("enclosure/raster.img", driver=driver, opener=Enclosure(files)), name)
 
 

@@ -1,0 +1,163 @@
+"""From what a user names to planes: paths, folders, archives, URLs and STAC Items, less what is not imagery."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from croptwin.errors import LimitExceeded, UnreadableFile
+from croptwin.scenes import stac
+from croptwin.scenes.bands import some_of
+from croptwin.scenes.files import is_raster, local_planes, ranged_driver, remote_planes
+from croptwin.scenes.handles import REQUESTS_AT_ONCE
+from croptwin.scenes.planes import Intake, Plane
+from croptwin.scenes.products import is_extra, with_file_names
+from croptwin.sources.gather import check_companions, check_readable, download, gather
+from croptwin.sources.gdal import WORLD_FILES, envi_data, not_a_raster, raster_driver
+from croptwin.sources.hrefs import file_name, is_url, local_path
+
+MAX_FILES = 5000
+SIDECARS = {".xml", ".ovr", ".msk", ".aux", ".rrd", ".rde", ".ige", ".prj", ".sta", ".enp", ".qml", *WORLD_FILES}
+IMAGERY_SUFFIXES = {".tif", ".tiff", ".jp2", ".img", ".bsq", ".bil", ".bip", ".nc", ".mat", ".npy"}
+LABEL_WORDS = re.compile(
+    r"(?<![a-z0-9])(labels?|labell?ed|gt|(ground)?_?truth|classes|lulc)(?![a-z0-9])", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file that the user `named`, or that lay in a folder or an archive. A download keeps its `url`."""
+
+    path: Path
+    named: bool
+    url: str | None = None
+
+
+def find_planes(sources: Sequence[str | Path | Mapping], intake: Intake) -> list[Plane]:
+    check_file_count(len(sources))
+    hrefs = [source["href"] if is_link(source) else source for source in sources]  # type: ignore[index]
+    drivers = probe([href for href in hrefs if isinstance(href, str)], intake)
+    entries: list[Found | stac.Item | str] = []
+    for href in hrefs:
+        if isinstance(href, Mapping):
+            entries += stac.read_items(href, None, "The JSON given as a source")
+        elif isinstance(href, str) and drivers.get(href):
+            entries.append(href)
+        else:
+            entries += [entry for found in fetch(href, intake) for entry in sort_out(found)]
+    items = [entry for entry in entries if isinstance(entry, stac.Item)]
+    rasters = keep_imagery([entry for entry in entries if isinstance(entry, Found | str)], items, intake)
+    check_file_count(len(rasters))
+    files = [
+        local_planes(entry, intake) if isinstance(entry, Path) else remote_planes(entry, str(drivers[entry]), intake)
+        for entry in rasters
+    ]
+    planes = [*open_items(items, intake), *with_file_names(files, intake)]
+    if not planes:
+        names = ", ".join(file_name(href) for href in hrefs[:5] if not isinstance(href, Mapping))
+        raise UnreadableFile(f"No imagery was found in {names}.")
+    return planes
+
+
+def is_link(source: object) -> bool:
+    return isinstance(source, Mapping) and "type" not in source and isinstance(source.get("href"), str)
+
+
+def check_file_count(count: int) -> None:
+    if count > MAX_FILES:
+        raise LimitExceeded(f"The scene has {count:,} files. The limit is {MAX_FILES:,}.")
+
+
+def probe(hrefs: Sequence[str], intake: Intake) -> dict[object, str | None]:
+    """The driver of each URL that can be read by range. The requests overlap, since each is mostly waiting."""
+    urls = list(dict.fromkeys(filter(is_url, hrefs)))
+    pool = ThreadPoolExecutor(REQUESTS_AT_ONCE)
+    try:
+        return dict(zip(urls, pool.map(lambda url: ranged_driver(url, intake), urls), strict=True))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def fetch(href: str | Path, intake: Intake) -> list[Found]:
+    url = str(href) if is_url(href) else None
+    given = download(url, intake.folder, intake.access) if url else Path(os.path.abspath(local_path(href)))  # noqa: PTH100
+    return [Found(path, path == given, url) for path in gather([given], intake.folder, intake.access)]
+
+
+def sort_out(found: Found) -> Sequence[Found | stac.Item]:
+    """An Item among other files counts only if it describes them."""
+    if not found.named and found.path.suffix.lower() != ".json":
+        return [found]
+    if (document := stac.stac_document(found.path)) is None:
+        return [found]
+    if found.named:
+        return stac.read_items(document, found.url or found.path, found.path.name)
+    if document.get("type") != "Feature":
+        return []
+    items = stac.read_items(document, found.path, found.path.name)
+    beside = [asset.href for item in items for asset in item.assets if not is_url(asset.href)]
+    inside = [href for href in beside if Path(os.path.normpath(href)).is_relative_to(found.path.parent)]
+    return items if any(map(os.path.isfile, inside)) else []
+
+
+def keep_imagery(entries: Sequence[Found | str], items: Sequence[stac.Item], intake: Intake) -> list[Path | str]:
+    """The rasters in order, each once. A file that should be one and is not is refused, never passed over."""
+    taken = {os.path.normpath(href) for item in items for href in item.files}
+    kept: dict[Path | str, bool] = {}
+    strangers = []
+    for entry in entries:
+        if isinstance(entry, str):
+            kept[entry] = True
+            continue
+        path, suffix = entry.path, entry.path.suffix.lower()
+        if suffix == ".hdr":
+            path = header_data(entry, entries, intake)
+        if str(path) in taken or path.suffix.lower() in {*SIDECARS, ".hdr"} or path.name.upper().endswith("MTL.TXT"):
+            strangers += [path] if entry.named and len(entries) == 1 and not items else []
+        elif is_raster(path):
+            kept[path] = kept.get(path, False) or entry.named
+        elif entry.named or suffix in IMAGERY_SUFFIXES:
+            strangers.append(path)
+    if strangers:
+        raise not_a_raster(strangers[0])
+    extras = [path for path, named in kept.items() if isinstance(path, Path) and is_not_imagery(path, named)]
+    if extras and (items or len(extras) < len(kept)):
+        intake.warn(f"Left out as previews, quality layers or labels: {some_of([path.name for path in extras])}.")
+        return [path for path in kept if path not in extras]
+    return list(kept)
+
+
+def header_data(header: Found, entries: Sequence[Found | str], intake: Intake) -> Path:
+    """The data of an ENVI header that was named alone; else the header, so that the data keeps its own place."""
+    data = intake.access.checked_path(envi_data(header.path), intake.folder)
+    return header.path if any(isinstance(entry, Found) and entry.path == data for entry in entries) else data
+
+
+def is_not_imagery(path: Path, named: bool) -> bool:
+    """Labels that were packed with a scene must not become one of its bands."""
+    return is_extra(path) or (
+        not named and (raster_driver(path) in ("PNG", "JPEG") or bool(LABEL_WORDS.search(path.stem)))
+    )
+
+
+def open_items(items: Sequence[stac.Item], intake: Intake) -> list[Plane]:
+    chosen = [(item, stac.chosen_assets(item, intake)) for item in {item.id: item for item in items}.values()]
+    hrefs = [asset.href for _, assets in chosen for asset in assets]
+    check_file_count(len(hrefs))
+    drivers = probe(hrefs, intake)
+
+    def open_asset(href: str) -> list[Plane]:
+        if driver := drivers.get(href):
+            return remote_planes(href, driver, intake)
+        path = download(href, intake.folder, intake.access) if is_url(href) else local_path(href)
+        check_readable(path := intake.access.checked_path(path, intake.folder))
+        check_companions(path, intake.folder, intake.access)
+        return local_planes(path, intake)
+
+    return [
+        plane
+        for item, assets in chosen
+        for plane in stac.item_planes(item, [(asset, open_asset(asset.href)) for asset in assets], intake)
+    ]
