@@ -1,12 +1,13 @@
 """Result rasters: written a window at a time from any thread, and finished as Cloud Optimized GeoTIFFs."""
 
 import json
+import re
 import threading
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
 import rasterio
@@ -18,6 +19,10 @@ from croptwin.labels.legend import Legend
 from croptwin.scenes.grid import Grid
 
 BLOCK_PX = 256
+
+# Each column of the attribute table, with its GDALRATFieldType and GDALRATFieldUsage.
+_TABLE_COLUMNS = (("Value", 0, 5), ("Class", 2, 2), ("Red", 0, 6), ("Green", 0, 7), ("Blue", 0, 8))
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class RasterWriter:
@@ -87,10 +92,14 @@ class RasterWriter:
                 self._draft_path.replace(self.path)
             elif error_type is None:
                 self._finish()
+        except BaseException:
+            self.path.unlink(missing_ok=True)
+            raise
         finally:
             self._draft_path.unlink(missing_ok=True)
 
     def _finish(self) -> None:
+        """A COG stores its overviews first, so it cannot be written until all pixels are known."""
         rasterio.shutil.copy(
             self._draft_path,
             self.path,
@@ -118,10 +127,21 @@ def aux_path(raster: Path) -> Path:
 
 
 def _write_class_names(path: Path, legend: Legend) -> None:
-    root = ElementTree.Element("PAMDataset")
-    band = ElementTree.SubElement(root, "PAMRasterBand", band="1")
-    categories = ElementTree.SubElement(band, "CategoryNames")
-    names = {entry.value: entry.name for entry in legend.classes}
-    for value in range(max(names) + 1):
-        ElementTree.SubElement(categories, "Category").text = names.get(value, "")
-    ElementTree.ElementTree(root).write(path, encoding="utf-8")
+    """GeoTIFF has no place for class names. GDAL takes them from this sidecar, as categories and as a table."""
+    root = Element("PAMDataset")
+    band = SubElement(root, "PAMRasterBand", band="1")
+    names = {entry.value: _NOT_IN_XML.sub("", entry.name) for entry in legend.classes}
+    _add_texts(SubElement(band, "CategoryNames"), "Category", (names.get(value, "") for value in range(max(names) + 1)))
+    table = SubElement(band, "GDALRasterAttributeTable", tableType="thematic")
+    for index, (name, kind, usage) in enumerate(_TABLE_COLUMNS):
+        definition = SubElement(table, "FieldDefn", index=str(index))
+        for tag, text in (("Name", name), ("Type", kind), ("Usage", usage)):
+            SubElement(definition, tag).text = str(text)
+    for index, entry in enumerate(legend.classes):
+        _add_texts(SubElement(table, "Row", index=str(index)), "F", (entry.value, names[entry.value], *entry.colour))
+    ElementTree(root).write(path, encoding="utf-8")
+
+
+def _add_texts(parent: Element, tag: str, texts: Iterable[object]) -> None:
+    for text in texts:
+        SubElement(parent, tag).text = str(text)

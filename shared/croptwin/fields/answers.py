@@ -1,0 +1,149 @@
+"""One row for every field, and the summary of those rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from croptwin.assessment.held_out import HeldOut
+from croptwin.fields import verdicts
+from croptwin.fields.files import Columns, free_name, write_csv, write_geojson
+from croptwin.fields.options import AnswerOptions
+from croptwin.fields.tally import FieldTally
+from croptwin.fields.training_fields import HELD_OUT, MAP, TRAINING, judge_training_fields
+from croptwin.labels.boundaries import Fields
+from croptwin.labels.legend import Legend
+from croptwin.labels.wording import counted
+
+VISITS_IN_SUMMARY = 50
+VISIT_COLUMNS = ("visit_rank", "visit_reason", "id", "status", "crop", "confidence", "declared_crop", "area_ha")
+
+
+def write_field_answers(
+    tally: FieldTally, legend: Legend, out: Path, options: AnswerOptions, held_out: HeldOut | None
+) -> tuple[dict[str, Path], dict[str, Any]]:
+    """The files by output name, and `fields` for report.json. Give `held_out` only for the scene that it is of."""
+    answers = answer_columns(tally, legend, options, held_out)
+    summary = _summary(answers, tally, legend)
+    columns = with_attributes(answers, tally.fields)
+    outputs = {"fields": out / "fields.geojson", "fields_csv": out / "fields.csv"}
+    write_geojson(outputs["fields"], columns, tally.shapes.published)
+    write_csv(outputs["fields_csv"], columns)
+    if options.field_formats:
+        from croptwin.fields.geoparquet import write_formats
+
+        more, warnings = write_formats(options.field_formats, out, columns, tally.shapes, legend)
+        outputs |= more
+        summary["warnings"] += warnings
+    return outputs, summary
+
+
+def answer_columns(tally: FieldTally, legend: Legend, options: AnswerOptions, held_out: HeldOut | None) -> Columns:
+    fields, shapes, counts, evidence = tally.fields, tally.shapes, tally.counts(), tally.evidence()
+    judged_by = np.full(len(fields), MAP)
+    if held_out is not None:
+        mixed = verdicts.is_mixed(evidence, options)
+        evidence, judged_by = judge_training_fields(evidence, counts.inside, shapes, held_out, mixed)
+    status = verdicts.statuses(evidence, counts, shapes, options)
+    answered = np.isin(status, verdicts.ANSWERED)
+    first, second = np.where(answered, np.argsort(-evidence.probabilities, axis=1, kind="stable")[:, :2].T, -1)
+    confidence = verdicts.of_class(evidence.probabilities, first)
+
+    declared = verdicts.declared_classes(fields.declared or [None] * len(fields), legend)
+    agreement = verdicts.agreements(declared, status, evidence, judged_by != TRAINING)
+    declared_confidence = verdicts.of_class(evidence.probabilities, np.where(answered, declared, -1))
+    expected = np.select([status == "unknown_crop", declared >= 0], [0, declared_confidence], confidence)
+    doubt = np.where(declared == verdicts.NOT_IN_MODEL, 1, 1 - expected)
+    size = shapes.areas_px if shapes.grid.crs is None else shapes.areas_ha
+    ranks, reasons = verdicts.visits(status, agreement, np.nan_to_num(doubt * size))
+
+    names = np.array([*legend.names, None], object)
+    shares = np.where(answered, evidence.shares.T, np.nan)
+    columns: Columns = {
+        "id": fields.ids,
+        "status": status.tolist(),
+        "crop": names[first].tolist(),
+        "confidence": _rounded(confidence),
+        "runner_up": names[second].tolist(),
+        "runner_up_confidence": _rounded(verdicts.of_class(evidence.probabilities, second)),
+        "area_ha": _rounded(shapes.areas_ha, 6),
+        "valid_fraction": _rounded(np.where(shapes.usable, verdicts.valid_fractions(counts, shapes), np.nan)),
+        "novel_share": _rounded(np.where(answered, evidence.novel_share, np.nan)),
+        "judged_by": _where(answered, judged_by),
+    }
+    if fields.declared is not None:
+        columns["declared_crop"] = fields.declared
+        columns["agreement"] = _where(agreement != "", agreement)
+        columns["declared_confidence"] = _rounded(declared_confidence)
+    columns |= {"visit_rank": _where(ranks > 0, ranks), "visit_reason": _where(ranks > 0, reasons)}
+    return columns | {f"share_{name}": _rounded(share) for name, share in zip(legend.names, shares, strict=True)}
+
+
+def with_attributes(answers: Columns, fields: Fields) -> Columns:
+    """The caller's columns after ours. One that has the name of ours gets `input_` in front, unless it is the same."""
+    ours = {name.casefold() for name in answers}
+    taken = ours | {name.casefold() for name in fields.attributes}
+    columns = dict(answers)
+    for name, values in fields.attributes.items():
+        if name in ("id", "declared_crop") and values == answers.get(name):
+            continue
+        if name.casefold() in ours:
+            name = free_name(name, taken)
+            taken.add(name.casefold())
+        columns[name] = values
+    return columns
+
+
+def _summary(answers: Columns, tally: FieldTally, legend: Legend) -> dict[str, Any]:
+    ranked = sorted((rank, row) for row, rank in enumerate(answers["visit_rank"]) if rank)
+    first_rows = [row for _, row in ranked[:VISITS_IN_SUMMARY]]
+    pixels = tally.shapes.marker_pixels(np.array(first_rows, int)).round(1).tolist()
+    to_visit = [
+        {**{name: answers[name][row] if name in answers else None for name in VISIT_COLUMNS}, "pixel": pixel}
+        for row, pixel in zip(first_rows, pixels, strict=True)
+    ]
+    judged_by = _counts(answers["judged_by"], (MAP, HELD_OUT, TRAINING))
+    warnings = [*tally.fields.warnings, *tally.shapes.warnings]
+    if judged_by[TRAINING]:
+        warnings.append(
+            f"There is no held-out prediction for {counted(judged_by[TRAINING], 'field')} used in training. "
+            "The map tends to repeat a training label, so it confirms nothing there."
+        )
+    return {
+        "count": len(tally.fields),
+        "statuses": _counts(answers["status"], verdicts.STATUSES),
+        "classified": _classified_totals(answers, legend, has_areas=tally.shapes.grid.crs is not None),
+        "agreement": _counts(answers["agreement"], verdicts.AGREEMENTS) if "agreement" in answers else None,
+        "judged_by": judged_by,
+        "flagged": len(ranked),
+        "to_visit": to_visit,
+        "warnings": warnings,
+    }
+
+
+def _classified_totals(answers: Columns, legend: Legend, has_areas: bool) -> list[dict[str, Any]]:
+    areas: dict[str, list[float]] = {name: [] for name in legend.names}
+    for status, crop, area_ha in zip(answers["status"], answers["crop"], answers["area_ha"], strict=True):
+        if status == "classified":
+            areas[crop].append(area_ha)
+    return [
+        {"name": name, "fields": len(own), "area_ha": round(sum(own), 4) if has_areas else None}
+        for name, own in areas.items()
+    ]
+
+
+def _counts(values: list[Any], kinds: Sequence[str]) -> dict[str, int]:
+    counts = Counter(values)
+    return {kind: counts[kind] for kind in kinds}
+
+
+def _rounded(values: np.ndarray, decimals: int = 3) -> list[float | None]:
+    return _where(np.isfinite(values), values.round(decimals))
+
+
+def _where(known: np.ndarray, values: np.ndarray) -> list[Any]:
+    cells = values.astype(object)
+    cells[~known] = None
+    return cells.tolist()

@@ -1,0 +1,134 @@
+"""Sums over each field's pixels, gathered while the scene is classified.
+
+All sums are integers, so they do not depend on how the scene is cut or in which order the windows come.
+"""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from rasterio.windows import Window
+
+from croptwin.errors import LimitExceeded, UnreadableFile
+from croptwin.fields.shapes import FieldShapes
+from croptwin.labels.boundaries import Fields
+from croptwin.labels.outlines import has_enough_interior
+from croptwin.scenes.grid import Grid
+
+FORMAT_VERSION = 1
+MAX_FIELDS_TIMES_CLASSES = 20_000_000
+NOVEL_FROM = 50
+PROBABILITY_STEPS = 200
+STRIP_PIXELS = 1 << 18
+
+# The columns of the sums. After these come each class's probability, and then each class's pixel count.
+_PIXELS, _VALID, _NOVEL, _BEST, _CLASSES = range(5)
+
+
+class Evidence(NamedTuple):
+    """What the deciding pixels of each field say: (fields, classes) for the first two, else (fields,)."""
+
+    probabilities: np.ndarray
+    shares: np.ndarray
+    sureness: np.ndarray
+    """The mean probability of each pixel's own class: high in a field of two clear halves, low in a doubtful one."""
+    novel_share: np.ndarray
+
+
+class PixelCounts(NamedTuple):
+    """Per field, the pixels of the scene that have their centre in it, and the subsets that the names say."""
+
+    inside: np.ndarray
+    interior: np.ndarray
+    valid: np.ndarray
+    valid_interior: np.ndarray
+
+
+class FieldTally:
+    def __init__(self, fields: Fields, grid: Grid, class_count: int) -> None:
+        count = len(fields)
+        if count * class_count > MAX_FIELDS_TIMES_CLASSES:
+            raise LimitExceeded(
+                f"With {class_count:,} classes the limit is {MAX_FIELDS_TIMES_CLASSES // class_count:,} fields, "
+                f"and there are {count:,}. Send them in several jobs."
+            )
+        self.fields, self.shapes = fields, FieldShapes(fields, grid)
+        self._outlines = self.shapes.outlines()
+        # Row 2i is the edge of field i, and row 2i + 1 its interior.
+        self._sums = np.zeros((2 * count, _CLASSES + 2 * class_count), np.int64)
+        self._lock = threading.Lock()
+
+    def add(self, window: Window, probabilities: np.ndarray, valid: np.ndarray, novelty: np.ndarray) -> None:
+        """Count a window, once. `probabilities` is (classes, rows, cols), and may hold anything where not `valid`."""
+        left, top, width, height = map(int, window.flatten())
+        step = max(1, STRIP_PIXELS // width)
+        for first in range(0, height, step):
+            rows = slice(first, first + step)
+            strip = Window(left, top + first, width, min(step, height - first))
+            self._add_strip(strip, _planes(probabilities[:, rows], valid[rows], novelty[rows]))
+
+    def _add_strip(self, strip: Window, planes: Iterator[np.ndarray]) -> None:
+        runs = self._outlines.runs(strip)
+        if not len(runs.rows):
+            return
+        origins = (runs.rows - strip.row_off) * strip.width - strip.col_off
+        starts, ends = origins + runs.starts, origins + runs.ends
+        is_first = np.diff(runs.owners, prepend=-1) > 0
+        slots = 2 * (np.cumsum(is_first) - 1) + runs.interior
+        targets = (2 * runs.owners[is_first, None] + (0, 1)).ravel()
+        sums = [np.bincount(slots, runs.lengths, len(targets))]
+        for plane in planes:
+            # A run's sum is the difference of two running totals, so overlapping fields cost no second pass.
+            totals = cv2.integral(plane.view(np.uint8).reshape(1, -1))[1]
+            sums.append(np.bincount(slots, totals.take(ends) - totals.take(starts), len(targets)))
+        with self._lock:
+            self._sums[targets] += np.array(sums, np.int64).T
+
+    def save(self, path: Path) -> None:
+        rows = np.flatnonzero(self._sums[:, _PIXELS])
+        with path.open("wb") as file:
+            np.savez(file, format_version=FORMAT_VERSION, rows=rows, sums=self._sums[rows])
+
+    def merge(self, path: Path) -> None:
+        """Add what another part of the same job saved."""
+        with np.load(path) as saved, self._lock:
+            if saved["format_version"] != FORMAT_VERSION:
+                raise UnreadableFile("A part of this job ran on another release of croptwin. Submit the job again.")
+            self._sums[saved["rows"]] += saved["sums"]
+
+    def counts(self) -> PixelCounts:
+        edge, interior = self._sums[::2], self._sums[1::2]
+        return PixelCounts(
+            inside=edge[:, _PIXELS] + interior[:, _PIXELS],
+            interior=interior[:, _PIXELS],
+            valid=edge[:, _VALID] + interior[:, _VALID],
+            valid_interior=interior[:, _VALID],
+        )
+
+    def evidence(self) -> Evidence:
+        """Edge pixels are part crop and part track or neighbour, so they count only in a field with little else."""
+        counts = self.counts()
+        needs_edge = ~has_enough_interior(counts.valid_interior, counts.valid)
+        sums = self._sums[1::2] + self._sums[::2] * needs_edge[:, None]
+        means = sums / np.maximum(sums[:, _VALID, None], 1)
+        probabilities, shares = np.hsplit(means[:, _CLASSES:], 2)
+        return Evidence(
+            probabilities / PROBABILITY_STEPS, shares, means[:, _BEST] / PROBABILITY_STEPS, means[:, _NOVEL]
+        )
+
+
+def _planes(probabilities: np.ndarray, valid: np.ndarray, novelty: np.ndarray) -> Iterator[np.ndarray]:
+    """One byte a pixel for each column of the sums from _VALID on."""
+    yield np.ascontiguousarray(valid)
+    yield (novelty >= NOVEL_FROM) & valid
+    best = probabilities.max(axis=0)
+    for plane in (best, *probabilities):
+        yield cv2.convertScaleAbs(plane, alpha=PROBABILITY_STEPS) * valid
+    undecided = valid.copy()
+    for plane in probabilities:
+        wins = (plane == best) & undecided
+        undecided ^= wins
+        yield wins

@@ -1,0 +1,96 @@
+"""From a field's evidence to its status, the check of its declared crop, and its place in the queue for a visit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from croptwin.fields.options import AnswerOptions
+from croptwin.fields.shapes import FieldShapes
+from croptwin.fields.tally import Evidence, PixelCounts
+from croptwin.labels.legend import Legend
+
+ANSWERED = ("classified", "mixed", "uncertain", "unknown_crop")
+STATUSES = (*ANSWERED, "too_small", "no_data", "outside_scene", "invalid_geometry")
+AGREEMENTS = ("agrees", "disagrees", "inconclusive", "not_in_model")
+VISIT_REASONS = ("disagrees", "unknown_crop", "mixed", "uncertain", "not_in_model")
+"""The most urgent first."""
+
+NOT_DECLARED, NOT_IN_MODEL = -2, -1
+SURE_FROM = 0.75
+RULED_OUT_BELOW = 0.1
+
+
+def valid_fractions(counts: PixelCounts, shapes: FieldShapes) -> np.ndarray:
+    """The share of each field that has data. What lies beyond the scene's edge has none."""
+    whole = np.where(shapes.within_scene, counts.inside, np.maximum(counts.inside, shapes.areas_px))
+    return counts.valid / np.maximum(whole, 1)
+
+
+def is_split(evidence: Evidence, options: AnswerOptions) -> np.ndarray:
+    return np.sort(evidence.shares, axis=1)[:, -2] >= options.field_mixed_share
+
+
+def is_mixed(evidence: Evidence, options: AnswerOptions) -> np.ndarray:
+    """Doubtful pixels also split their votes, but only sure ones show that two crops are really there."""
+    return is_split(evidence, options) & (evidence.sureness >= SURE_FROM)
+
+
+def statuses(evidence: Evidence, counts: PixelCounts, shapes: FieldShapes, options: AnswerOptions) -> np.ndarray:
+    enough = options.field_min_pixels
+    too_few = (counts.inside < enough) & (counts.interior == 0)
+    barely_in_scene = ~shapes.within_scene & (shapes.areas_px >= enough)
+    first_that_holds = {
+        "invalid_geometry": ~shapes.usable,
+        "outside_scene": too_few & (~shapes.touches_scene | barely_in_scene),
+        "too_small": too_few,
+        "no_data": (counts.valid < enough) & (counts.valid_interior == 0),
+        "unknown_crop": evidence.novel_share >= 0.5,
+        "mixed": is_mixed(evidence, options),
+        "uncertain": is_split(evidence, options)
+        | (evidence.probabilities.max(axis=1).round(3) < options.field_min_confidence)
+        | (valid_fractions(counts, shapes) < options.field_min_valid_fraction),
+    }
+    return np.select(list(first_that_holds.values()), list(first_that_holds), "classified")
+
+
+def declared_classes(declared: Sequence[str | None], legend: Legend) -> np.ndarray:
+    """Each declaration's class index, NOT_DECLARED or NOT_IN_MODEL."""
+    found = {name: legend.find(name) for name in set(declared) if name}
+    indices = {name: NOT_IN_MODEL if index is None else index for name, index in found.items()}
+    return np.array([indices[name] if name else NOT_DECLARED for name in declared], np.int64)
+
+
+def agreements(declared: np.ndarray, status: np.ndarray, evidence: Evidence, checkable: np.ndarray) -> np.ndarray:
+    """One of AGREEMENTS for each field, or "" without a declaration. Only a `checkable` field is confirmed or denied.
+
+    The imagery need not settle on one crop to rule the declared one out.
+    """
+    matches = evidence.probabilities.argmax(axis=1) == declared
+    ruled_out = np.isin(status, ("mixed", "uncertain")) & (of_class(evidence.probabilities, declared) < RULED_OUT_BELOW)
+    clear = status == "classified"
+    return np.select(
+        [
+            declared == NOT_DECLARED,
+            declared == NOT_IN_MODEL,
+            ~checkable,
+            clear & matches,
+            (clear | ruled_out) & ~matches,
+        ],
+        ["", "not_in_model", "inconclusive", "agrees", "disagrees"],
+        "inconclusive",
+    )
+
+
+def visits(status: np.ndarray, agreement: np.ndarray, at_stake: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each field's rank from 1 and its reason, or 0 and "". Within a reason, the most `at_stake` goes first."""
+    answered = np.isin(status, ANSWERED)
+    applies = [answered & ((status == reason) | (agreement == reason)) for reason in VISIT_REASONS]
+    urgency = np.select(applies, range(len(VISIT_REASONS)), len(VISIT_REASONS))
+    ranks = np.empty(len(status), np.int64)
+    ranks[np.lexsort((-at_stake, urgency))] = np.arange(1, len(status) + 1)
+    return ranks * (urgency < len(VISIT_REASONS)), np.array([*VISIT_REASONS, ""])[urgency]
+
+
+def of_class(figures: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """From (fields, classes), each field's figure for its own entry in `classes`; NaN where that is negative."""
+    return np.where(classes >= 0, figures[np.arange(len(classes)), classes.clip(0)], np.nan)

@@ -1,0 +1,1 @@
+"""Results to look at: colours, pictures and the report page."""
