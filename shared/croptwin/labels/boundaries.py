@@ -2,29 +2,33 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 from rasterio.crs import CRS
 
 from croptwin.errors import UnusableLabels
-from croptwin.labels.columns import feature_ids, texts_of
+from croptwin.labels.cells import texts_of
+from croptwin.labels.columns import are_ids, feature_ids
+from croptwin.labels.limits import MAX_CROSSINGS, check_limit
 from croptwin.labels.options import FieldOptions
 from croptwin.labels.outlines import Outlines
-from croptwin.labels.placement import Frame, bounds_of, place
-from croptwin.labels.reading import Source, read_table
-from croptwin.labels.repair import Notes, usable_geometries
+from croptwin.labels.placement import Frame, bounds_of, crs_on, place
+from croptwin.labels.reading import Source, chosen
+from croptwin.labels.repair import usable_geometries
 from croptwin.labels.shapes import Shapes
 from croptwin.labels.stored import load_record, save_record
-from croptwin.labels.table import Table
+from croptwin.labels.table import Reading, Table, find_column
 from croptwin.labels.wording import counted, quoted
 from croptwin.scenes.grid import Grid, crs_from_text, crs_text
 from croptwin.sources.access import LOCAL_USER, Access
-from croptwin.sources.gather import gather
+
+DEFAULTS = FieldOptions()
 
 
 @dataclass(frozen=True)
@@ -76,30 +80,42 @@ class Fields:
         """`shapes` as shapely geometries, with None for a field that is not usable."""
         return self.shapes.polygons(len(self))
 
+    @property
+    def frame(self) -> Frame:
+        return Frame(self.record["source"], self.crs, self.record["crs_stated"], "field_crs")
+
+    def crs_on(self, grid: Grid) -> CRS | None:
+        """`crs`, or the one that puts the fields on `grid` if their file states none. None in pixel space."""
+        return crs_on(self.shapes, self.frame, grid)
+
     def place(self, grid: Grid) -> tuple[Shapes, list[str]]:
         """The parts that reach `grid`, in its pixel coordinates, and warnings. It is an error if none does."""
-        return place(self.shapes, Frame(self.record["source"], self.crs, self.record["crs_stated"], "field_crs"), grid)
+        return place(self.shapes, self.frame, grid)
 
     def outlines(self, grid: Grid) -> Outlines:
         """The boundaries on `grid`, owned by the field's index."""
         shapes, _ = self.place(grid)
-        return shapes.outlines(shapes.part_features, len(self))
+        outlines = shapes.outlines(shapes.part_features, len(self))
+        crossings = outlines.crossings(grid.height)
+        check_limit(self.record["source"], crossings, MAX_CROSSINGS, "crossings of a boundary and a row of pixels")
+        return outlines
 
     def describe(self) -> dict[str, Any]:
         return {name: value for name, value in self.record.items() if name != "crs_stated"}
 
 
 def register_fields(
-    sources: Sequence[Source], folder: Path, options: FieldOptions = FieldOptions(), access: Access = LOCAL_USER
+    sources: Sequence[Source], folder: Path, options: FieldOptions = DEFAULTS, access: Access = LOCAL_USER
 ) -> Fields:
     """`sources` are paths, URLs or parsed GeoJSON. Afterwards `folder` holds all that the fields need."""
-    folder.mkdir(parents=True, exist_ok=True)
-    files = gather([source for source in sources if not isinstance(source, Mapping)], folder, access)
-    table = read_table(files or sources, options.field_layer)
+    asked = Reading("field", options.field_layer, options.field_crs, options.field_encoding, options.field_coordinates)
+    with chosen(sources, folder, asked, access, has_areas) as (table, _, _):
+        if not isinstance(table, Table):
+            raise UnusableLabels(f"{table.name} is a raster. Fields are polygons, in a file such as a GeoPackage.")
     declared = options.declared_column and table.column_named(options.declared_column, "declared_column")
     ids, id_column, id_warnings = field_ids(table, options.field_id_column)
-    notes = Notes()
-    shapes = Shapes.of(usable_geometries(table, notes, points=False))
+    notes = table.notes
+    shapes = Shapes.of(usable_geometries(table, as_labels=False))
     if not len(shapes.part_features):
         raise UnusableLabels(" ".join([f"{table.source} has no field boundaries.", *notes.warnings(ids)]))
     shapes.save(folder / "shapes.npz")
@@ -126,9 +142,19 @@ def load_fields(folder: Path) -> Fields:
     return Fields(folder, load_record(folder / "fields.json"))
 
 
+def has_areas(found: Table | Path) -> bool:
+    return isinstance(found, Table) and bool((shapely.get_dimensions(found.geometries) == 2).any())
+
+
 def field_ids(table: Table, named: str | None) -> tuple[list[Any], str | None, list[str]]:
     if named is None:
         return *feature_ids(table), []
+    if (
+        named.lower() in ("id", "fid")
+        and not find_column(list(table.columns), named)
+        and are_ids(table.own_ids or [None])
+    ):
+        return table.own_ids or [], None, []
     column = table.column_named(named, "field_id_column")
     uses = Counter(json.dumps(value) if isinstance(value, list | dict) else value for value in table.columns[column])
     empty = uses.pop(None, 0)

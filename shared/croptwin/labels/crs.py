@@ -7,7 +7,13 @@ import rasterio
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
-from croptwin.errors import InvalidOption
+from croptwin.errors import InvalidOption, UnreadableFile
+
+NAMES_A_PATH = re.compile(
+    r"""(?ix) (grids|init|file|model) \s* = \s* [^\s\]]{0,300} [/\\]
+    | (PROJ4_GRIDS \s* ["',\s]+ | PARAMETERFILE \s* [\[(] \s* "[^"]{0,300}" \s* , \s* "
+       | "value" \s* : \s* ") [^"]{0,300} [/\\]"""
+)
 
 
 def wgs84() -> CRS:
@@ -17,8 +23,11 @@ def wgs84() -> CRS:
 def parse_crs(text: str) -> CRS | None:
     """None unless `text` is a known code or WKT. GDAL's general parser would also open paths and URLs."""
     text = text.strip()
+    check_self_contained(text)
     try:
         with rasterio.Env():
+            if text.startswith("{"):
+                return CRS.from_wkt(projjson_wkt(text))
             if "[" in text:
                 return CRS.from_wkt(text)
             if re.search(r"(?i)(CRS:?84h?|^WGS ?84)$", text):
@@ -30,11 +39,25 @@ def parse_crs(text: str) -> CRS | None:
     return None
 
 
+def projjson_wkt(text: str) -> str:
+    import pyproj
+
+    try:
+        return pyproj.CRS.from_json(text).to_wkt()
+    except pyproj.exceptions.CRSError as error:
+        raise CRSError(str(error)) from error
+
+
 def crs_option(text: str, option: str) -> CRS:
     crs = parse_crs(text)
     if crs is None or not on_earth(crs):
         raise InvalidOption(f"{option}: {text[:60]!r} is not a known CRS. Give a code such as EPSG:32631, or WKT.")
     return crs
+
+
+def check_self_contained(definition: str) -> None:
+    if NAMES_A_PATH.search(definition[:100_000]):
+        raise UnreadableFile("The CRS names a grid file by its path or URL. Save the file in a CRS with an EPSG code.")
 
 
 def on_earth(crs: CRS | None) -> bool:

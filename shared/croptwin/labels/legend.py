@@ -15,6 +15,8 @@ from croptwin.labels.limits import MAX_CLASSES
 
 Colour = tuple[int, int, int]
 
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\ud800-\udfff\ufeff\ufffe\uffff]")
+
 # Neighbours in this list differ in lightness as well as hue, which helps colour-blind readers.
 _FIRST_COLOURS = (
     "e9b824", "1f7a3d", "6ab8e8", "c8452d", "a9d86e", "5b3f9e",
@@ -52,13 +54,15 @@ class Legend:
         return "uint8" if max(self.nodata, *(entry.value for entry in self.classes)) <= 255 else "uint16"
 
     def find(self, name: str) -> int | None:
-        """The index of the class that `name` spells, or whose code it is."""
-        key = name_key(name)
-        named = [index for index, entry in enumerate(self.classes) if name_key(entry.name) == key]
+        """The index of the class that `name` spells."""
+        return self.find_all([name])[0]
+
+    def find_all(self, names: Sequence[str]) -> list[int | None]:
+        spelt = {name_key(name): index for index, name in enumerate(self.names)}
         # A spreadsheet turns the code 0513 into 513.
-        if not named and (code := code_of(name)) is not None:
-            named = [index for index, entry in enumerate(self.classes) if code_of(entry.name) == code]
-        return named[0] if len(named) == 1 else None
+        codes = [code_of(name) for name in self.names]
+        coded = {code: index for index, code in enumerate(codes) if code is not None and codes.count(code) == 1}
+        return [spelt.get(name_key(name), coded.get(code_of(tidy_name(name)))) for name in names]  # type: ignore[arg-type]
 
     def to_json(self) -> list[dict[str, Any]]:
         return [{"value": entry.value, "name": entry.name, "colour": list(entry.colour)} for entry in self.classes]
@@ -70,7 +74,7 @@ class Legend:
 
 def tidy_name(name: str) -> str:
     """`name` without stray white space or invisible marks, with its accents composed."""
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", name)).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
 
 
 def name_key(name: str) -> str:
@@ -91,7 +95,8 @@ def make_legend(
     keeper = {code: index for index, code in reversed(list(enumerate(codes))) if code is not None and 0 <= code < 65536}
     kept = {index: code for code, index in keeper.items()}
     free = (value for value in itertools.count(1) if value not in keeper)
-    given = colours or [None] * len(names)
+    given = list(colours or [None] * len(names))
+    given = [None if colour in given[:index] else colour for index, colour in enumerate(given)]
     spare = (colour for colour in map(_nth_colour, itertools.count()) if colour not in given)
     return Legend(
         tuple(
@@ -107,18 +112,16 @@ def merge_legends(legends: Sequence[Legend]) -> tuple[Legend, list[np.ndarray]]:
     moves = [np.arange(len(merged.classes))]
     for legend in legends[1:]:
         classes, move = list(merged.classes), []
-        for entry in legend.classes:
-            index = merged.find(entry.name)
+        for entry, index in zip(legend.classes, merged.find_all(legend.names), strict=True):
             if index is None:
                 index = len(classes)
                 classes.append(entry)
             move.append(index)
         moves.append(np.array(move))
-        colours = [entry.colour for entry in classes]
         merged = make_legend(
             [entry.name for entry in classes],
             [entry.value for entry in classes],
-            [None if colour in colours[:index] else colour for index, colour in enumerate(colours)],
+            [entry.colour for entry in classes],
         )
     return merged, moves
 

@@ -28,6 +28,12 @@ class Outlines:
         self._ring_highs = np.maximum.reduceat(vertices, self._ring_firsts).T.copy()
         self.owner_count = owner_count
 
+    def crossings(self, height: int) -> int:
+        """About how many times the rings cross a row, which is what the work and memory of `runs` grow with."""
+        steps = np.abs(np.diff(self._y.clip(0, height)))
+        steps[self._ring_firsts[1:] - 1] = 0
+        return int(steps.sum())
+
     def runs(self, window: Window) -> Runs:
         """The pixels of `window` whose centres lie in each polygon, ordered by owner, row and column."""
         left, top, width, height = map(int, window.flatten())

@@ -10,6 +10,8 @@ from croptwin.labels.crs import reproject, wgs84
 from croptwin.labels.shapes import Shapes
 from croptwin.scenes.grid import Grid, crs_text
 
+FAR_PX = 1e12
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -25,12 +27,18 @@ def place(shapes: Shapes, frame: Frame, grid: Grid) -> tuple[Shapes, list[str]]:
     """The parts that reach `grid`, in its pixel coordinates, and warnings. It is an error if none does."""
     if grid.crs is None:
         return in_pixel_space(shapes, frame, grid)
-    for crs in [frame.crs] if frame.crs else [grid.crs, wgs84()]:
-        placed = on_grid(shapes, crs, grid)
-        if len(placed.part_features):
-            guess = f"{frame.source} states no CRS, and lies on the scene when read as {crs_name(crs)}."
-            return placed, [] if frame.crs else [guess]
-    raise apart(frame, bounds_of(shapes), grid, likely_cause(shapes, frame, grid))
+    crs = crs_on(shapes, frame, grid)
+    placed = on_grid(shapes, crs, grid)
+    if not len(placed.part_features):
+        raise apart(frame, bounds_of(shapes), grid, likely_cause(shapes, frame, grid))
+    return placed, [] if frame.crs else [f"{frame.source} states no CRS, and lies on the scene as {crs_name(crs)}."]
+
+
+def crs_on(shapes: Shapes, frame: Frame, grid: Grid) -> CRS | None:
+    """The CRS of `shapes`. A file that states none is in the scene's if it fits there, and else in WGS 84."""
+    if grid.crs is None:
+        return None
+    return frame.crs or (grid.crs if len(on_grid(shapes, grid.crs, grid).part_features) else wgs84())
 
 
 def on_grid(shapes: Shapes, crs: CRS | None, grid: Grid) -> Shapes:
@@ -40,9 +48,8 @@ def on_grid(shapes: Shapes, crs: CRS | None, grid: Grid) -> Shapes:
     with np.errstate(invalid="ignore"):
         moved = shapes.moved(np.column_stack(~grid.transform @ (x, y)))
     lows, highs = moved.part_bounds()
-    return moved.take(
-        (np.isfinite(lows) & np.isfinite(highs) & (highs >= 0) & (lows < (grid.width, grid.height))).all(axis=1)
-    )
+    is_finite = (lows > -FAR_PX) & (highs < FAR_PX)
+    return moved.take((is_finite & (highs >= 0) & (lows < (grid.width, grid.height))).all(axis=1))
 
 
 def in_pixel_space(shapes: Shapes, frame: Frame, grid: Grid) -> tuple[Shapes, list[str]]:
@@ -80,7 +87,8 @@ def apart(frame: Frame, bounds: tuple[float, ...], grid: Grid, cause: str) -> Un
         corners = reproject(np.array([[left, bottom], [left, top], [right, bottom], [right, top]]), grid.crs, frame.crs)
         scene += f", which is {extent((*corners.min(axis=0), *corners.max(axis=0)), frame.crs)}"
     return UnusableLabels(
-        f"{frame.source} does not overlap the scene. It spans {extent(bounds, frame.crs)}. The scene spans {scene}. {cause}"
+        f"{frame.source} does not overlap the scene. It spans {extent(bounds, frame.crs)}. "
+        f"The scene spans {scene}. {cause}"
     )
 
 

@@ -1,31 +1,37 @@
 """Reading a caller's labels into a folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from croptwin.labels.columns import has_classes
 from croptwin.labels.formats.rasters import open_class_raster
 from croptwin.labels.labels import Labels
 from croptwin.labels.options import LabelOptions
 from croptwin.labels.raster_labels import store_raster
-from croptwin.labels.reading import Source, read_table
+from croptwin.labels.reading import Source, chosen
 from croptwin.labels.stored import load_record, save_record
+from croptwin.labels.table import Reading, Table
 from croptwin.labels.vector_labels import store_features
 from croptwin.sources.access import LOCAL_USER, Access
-from croptwin.sources.gather import gather
-from croptwin.sources.gdal import raster_driver
+
+DEFAULTS = LabelOptions()
 
 
 def register_labels(
-    sources: Sequence[Source], folder: Path, options: LabelOptions = LabelOptions(), access: Access = LOCAL_USER
+    sources: Sequence[Source], folder: Path, options: LabelOptions = DEFAULTS, access: Access = LOCAL_USER
 ) -> Labels:
     """`sources` are paths, URLs or parsed GeoJSON. Afterwards `folder` holds all that the labels need."""
-    folder.mkdir(parents=True, exist_ok=True)
-    files = gather([source for source in sources if not isinstance(source, Mapping)], folder, access)
-    if files and raster_driver(files[0]):
-        with open_class_raster(files[0], options.label_layer) as raster:
-            record = store_raster(raster, folder, options)
-    else:
-        record = store_features(read_table(files or sources, options.label_layer), folder, options)
+    asked = Reading("label", options.label_layer, options.label_crs, options.label_encoding, options.label_coordinates)
+
+    def fits(found: Table | Path) -> bool:
+        return has_classes(found, options.label_column) if isinstance(found, Table) else options.label_column is None
+
+    with chosen(sources, folder, asked, access, fits) as (found, reading, scratch):
+        if isinstance(found, Table):
+            record = store_features(found, folder, options)
+        else:
+            with open_class_raster(found, reading, scratch) as raster:
+                record = store_raster(raster, folder, options.label_nodata)
     save_record(folder / "labels.json", record)
     return Labels(folder, record)
 

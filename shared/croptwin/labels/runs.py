@@ -48,9 +48,9 @@ def expand(firsts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.arange(len(sources)) + (firsts - (np.cumsum(counts) - counts))[sources], sources
 
 
-def strips(width: int, height: int, multiple: int = 256) -> Iterator[Window]:
+def strips(width: int, height: int, multiple: int = 256, pixels: int = STRIP_PIXELS) -> Iterator[Window]:
     """Full-width windows of bounded size, a `multiple` of rows each, that cover a raster."""
-    step = max(1, STRIP_PIXELS // (width * multiple)) * multiple
+    step = max(1, pixels // (width * multiple)) * multiple
     for top in range(0, height, step):
         yield Window(0, top, width, min(step, height - top))
 
@@ -107,6 +107,9 @@ def connected_regions(runs: Runs) -> np.ndarray:
     starts, ends = (lines + runs.starts)[order], (lines + runs.ends)[order]
     first_below = np.searchsorted(ends, starts + stride)
     below, above = expand(first_below, np.searchsorted(starts, ends + stride, side="right") - first_below)
+
+    abutting = np.flatnonzero(ends[:-1] == starts[1:])
+    above, below = np.concatenate([above, abutting]), np.concatenate([below, abutting + 1])
 
     roots = np.arange(len(order))
     while len(above):

@@ -6,7 +6,7 @@ import numpy as np
 
 from croptwin.errors import UnusableLabels
 from croptwin.labels.labels import Labels, Regions
-from croptwin.labels.raster_labels import raster_regions
+from croptwin.labels.raster_regions import raster_regions
 from croptwin.labels.runs import Runs, expand
 from croptwin.labels.vector_labels import feature_regions, load_ids
 from croptwin.scenes.grid import Grid

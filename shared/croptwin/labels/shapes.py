@@ -22,13 +22,21 @@ class Shapes:
     @classmethod
     def of(cls, geometries: np.ndarray) -> "Shapes":
         """From polygons, points and their multi forms. None gives no part."""
-        parts, part_features = shapely.get_parts(geometries, return_index=True)
+        counts = shapely.get_num_geometries(geometries)
+        part_features = np.repeat(np.arange(len(geometries)), counts)
+        parts = geometries[part_features]
+        multi = shapely.get_type_id(geometries) >= shapely.GeometryType.MULTIPOINT  # get_parts would copy the others
+        parts[multi[part_features]] = shapely.get_parts(geometries[multi])
+        filled = ~shapely.is_empty(parts)
+        parts, part_features = parts[filled], part_features[filled]
         ring_counts = shapely.get_num_interior_rings(parts) + 1
         ring_parts = np.repeat(np.arange(len(parts)), ring_counts)
         ring_sizes = shapely.get_num_coordinates(parts)[ring_parts].astype(np.int64)
         holed = ring_counts > 1
         ring_sizes[holed[ring_parts]] = shapely.get_num_coordinates(shapely.get_rings(parts[holed]))
-        return cls(shapely.get_coordinates(parts), ring_sizes, ring_parts, part_features)
+        return cls(
+            shapely.get_coordinates(parts), ring_sizes[ring_sizes > 0], ring_parts[ring_sizes > 0], part_features
+        )
 
     @property
     def ring_firsts(self) -> np.ndarray:
@@ -66,7 +74,7 @@ class Shapes:
 
     def polygons(self, count: int) -> np.ndarray:
         """A shapely geometry for each of `count` features, or None. There must be no points."""
-        offsets = np.cumsum([0, *self.ring_sizes.tolist()]), np.append(self.outer_rings, len(self.ring_sizes))
+        offsets = np.append(self.ring_firsts, len(self.vertices)), np.append(self.outer_rings, len(self.ring_sizes))
         parts = shapely.from_ragged_array(shapely.GeometryType.POLYGON, self.vertices, offsets)
         several = np.bincount(self.part_features)[self.part_features] > 1
         geometries = np.full(count, None, object)

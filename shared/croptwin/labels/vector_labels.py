@@ -5,35 +5,46 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 
 from croptwin.errors import UnusableLabels
+from croptwin.labels.cells import texts_of
 from croptwin.labels.columns import class_column, feature_ids, read_classes
 from croptwin.labels.labels import Labels, Regions
-from croptwin.labels.limits import MAX_RUNS, check_limit
+from croptwin.labels.limits import MAX_CROSSINGS, MAX_RUNS, check_limit
 from croptwin.labels.options import LabelOptions
 from croptwin.labels.placement import bounds_of, place
-from croptwin.labels.repair import Notes, usable_geometries
+from croptwin.labels.repair import usable_geometries
 from croptwin.labels.runs import Runs, join_runs, settle_overlaps, strips
 from croptwin.labels.shapes import Shapes
 from croptwin.labels.table import Table
-from croptwin.labels.wording import counted, listed
+from croptwin.labels.wording import counted, listed, quoted
 from croptwin.scenes.grid import Grid, crs_text
+
+STRIP_CROSSINGS = 500_000
 
 
 def store_features(table: Table, folder: Path, options: LabelOptions) -> dict[str, Any]:
     """Write the usable features to `folder`, and return the labels' record."""
-    column = class_column(table, options.label_column)
-    legend, classes, merges = read_classes(table, column)
+    column, guessed = class_column(table, options.label_column)
     ids, _ = feature_ids(table)
-    notes = Notes()
-    geometries = usable_geometries(table, notes, points=True)
-    notes.add("skipped", "no class", np.flatnonzero((classes < 0) & geometries.astype(bool)))
+    notes = table.notes
+    geometries = usable_geometries(table, as_labels=True)
+    is_placed = ~shapely.is_missing(geometries)
+    values = [value if placed else None for value, placed in zip(table.columns[column], is_placed, strict=True)]
+    legend, classes, merges = read_classes(values, column, table.source)
+    notes.skip(f"no class in {column!r}", np.flatnonzero(classes < 0))
     geometries[classes < 0] = None
     shapes = Shapes.of(geometries)
     if not len(shapes.part_features):
         raise UnusableLabels(" ".join([f"{table.source} has no polygon or point with a class.", *notes.warnings(ids)]))
+    unplaced = sorted(set(filter(None, texts_of([table.columns[column][at] for at in np.flatnonzero(~is_placed)]))))
+    if lost := [name for name, index in zip(unplaced, legend.find_all(unplaced), strict=True) if index is None]:
+        merges.append(f"No feature of {quoted(lost)} has a usable geometry.")
     parts = np.bincount(shapes.part_features, minlength=len(table))
-    notes.add("repaired", "several parts, each counted as a field", np.flatnonzero(parts > 1))
+    notes.add("split", "several parts, each of which counts as a label", np.flatnonzero(parts > 1))
+    holed = shapes.part_features[np.bincount(shapes.ring_parts) > 1]
+    notes.add("kept", "holes, whose pixels are not labelled", np.unique(holed))
     shapes.save(folder / "shapes.npz")
     np.save(folder / "classes.npy", classes)
     (folder / "ids.json").write_text(json.dumps(ids))
@@ -48,7 +59,7 @@ def store_features(table: Table, folder: Path, options: LabelOptions) -> dict[st
         "bounds": bounds_of(shapes),
         "skipped": notes.to_json("skipped", ids),
         "repaired": notes.to_json("repaired", ids),
-        "warnings": [*table.warnings, *merges, *notes.warnings(ids)],
+        "warnings": [*table.warnings, *guessed, *merges, *notes.warnings(ids)],
     }
 
 
@@ -57,7 +68,7 @@ def load_ids(labels: Labels) -> list[Any]:
 
 
 def feature_regions(labels: Labels, grid: Grid) -> Regions:
-    """A polygon has the pixels whose centres it holds; a point, or a plot that holds none, the pixel that it lies in."""
+    """A polygon has the pixels whose centres it holds; a point, or a plot that holds none, the pixel it lies in."""
     everything = Shapes.load(labels.folder / "shapes.npz")
     shapes, warnings = place(everything, labels.frame, grid)
     features, is_point = shapes.part_features, shapes.is_point
@@ -82,10 +93,16 @@ def feature_regions(labels: Labels, grid: Grid) -> Regions:
     warn(
         np.unique(features[plots.owners]), "Used the pixel at the middle of {} too small to hold a pixel's centre: {}."
     )
-    warn(np.setdiff1d(features, features[runs.owners]), "Left out {} with no pixel of their own: {}.")
+    warn(
+        np.setdiff1d(features, features[runs.owners]),
+        "Left out {} whose pixels all belong to other labels or lie outside the scene: {}.",
+    )
     if len(disputed.owners):
         pixels = counted(int(disputed.lengths.sum()), "pixel")
-        warn(np.unique(features[disputed.owners]), f"Left out {pixels} where labels overlap and disagree, in {{1}}.")
+        rivals = held.owners[meets(held, disputed)]
+        warn(
+            np.unique(features[np.append(rivals, disputed.owners)]), f"Left out {pixels} on which {{}} disagree: {{}}."
+        )
     parts, owners = np.unique(runs.owners, return_inverse=True)
     return Regions(runs._replace(owners=owners), classes[parts], features[parts], warnings)
 
@@ -96,7 +113,9 @@ def polygon_runs(shapes: Shapes, grid: Grid, source: str) -> Runs:
         return join_runs([])
     outlines = shapes.take(polygons).outlines(np.flatnonzero(polygons), len(polygons))
     pieces, total = [], 0
-    for strip in strips(grid.width, grid.height):
+    crossings = outlines.crossings(grid.height)
+    check_limit(source, crossings, MAX_CROSSINGS, "crossings of a boundary and a row of pixels")
+    for strip in strips(grid.width, grid.height, 1, grid.width * grid.height // (1 + crossings // STRIP_CROSSINGS)):
         pieces.append(outlines.runs(strip))
         check_limit(source, total := total + len(pieces[-1].rows), MAX_RUNS, "runs of pixels")
     return join_runs(pieces)
@@ -106,6 +125,12 @@ def middle_pixels(shapes: Shapes, parts: np.ndarray, grid: Grid) -> Runs:
     lows, highs = shapes.part_bounds()
     cols, rows = np.floor((lows + highs)[parts] / 2).clip(0, (grid.width - 1, grid.height - 1)).astype(np.int64).T
     return Runs(np.flatnonzero(parts), rows, cols, cols + 1, np.ones(len(rows), bool))
+
+
+def meets(runs: Runs, pieces: Runs) -> np.ndarray:
+    """Whether one of `pieces` starts within each run."""
+    starts = np.sort(pieces.rows << 32 | pieces.starts)
+    return np.searchsorted(starts, runs.rows << 32 | runs.starts) < np.searchsorted(starts, runs.rows << 32 | runs.ends)
 
 
 def covers(runs: Runs, pixels: Runs) -> np.ndarray:

@@ -1,74 +1,71 @@
-"""GeoJSON, as a document, as one feature a line, or already parsed."""
+"""GeoJSON, as one document or as one feature a line."""
 
 import itertools
 import json
 import re
-import struct
-from array import array
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import shapely
+from rasterio.crs import CRS
 
-from croptwin.errors import LimitExceeded, UnreadableFile
+from croptwin.errors import UnreadableFile
 from croptwin.labels.crs import parse_crs, wgs84
-from croptwin.labels.limits import MAX_CELLS, MAX_COLUMNS, MAX_FEATURES, MAX_JSON_DEPTH, check_limit
-from croptwin.labels.table import Table, objects
+from croptwin.labels.formats.encoded import UNREADABLE, from_wkb, to_wkb
+from croptwin.labels.formats.text import read_text
+from croptwin.labels.limits import check_table, too_deep
+from croptwin.labels.table import Layer, Notes, NothingHere, Reading, Table
 
-WKB_TYPES = {
-    "Point": 1, "LineString": 2, "Polygon": 3,
-    "MultiPoint": 4, "MultiLineString": 5, "MultiPolygon": 6, "GeometryCollection": 7,
-}  # fmt: skip
+INLINE = "The inline GeoJSON"
 GAP = re.compile(r"[\s\x1e]*")
 
 
-class Feature(NamedTuple):
-    wkb: bytes | None
-    properties: Any
-    id: Any
-    crs: Any
+class Packed(bytes):
+    """A geometry as WKB. One that turns out to be an attribute can be spelt out again."""
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any] | None:
+        return getattr(shapely.from_wkb(bytes(self), on_invalid="fix"), "__geo_interface__", None)
 
 
-def read_geojson(path: Path) -> Table:
+def geojson_layers(path: Path, reading: Reading) -> list[Layer]:
+    return [Layer(None, lambda: parse_geojson(read_text(path, reading), path.name, reading))]
+
+
+def inline_geojson(document: Mapping[str, Any], reading: Reading) -> Table:
     try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UnreadableFile(f"{path.name} is not UTF-8 text, as GeoJSON must be. Save it as UTF-8.") from error
-    return parse_geojson(text, path.name)
-
-
-def inline_geojson(document: Mapping[str, Any]) -> Table:
-    try:
-        return parse_geojson(json.dumps(document), "The inline GeoJSON")
+        return parse_geojson(json.dumps(dict(document), default=str), INLINE, reading)
     except RecursionError as error:
-        raise too_deep("The inline GeoJSON") from error
+        raise too_deep(INLINE) from error
 
 
-def parse_geojson(text: str, source: str) -> Table:
+def parse_geojson(text: str, source: str, reading: Reading) -> Table:
     try:
         documents = list(decode(text))
     except RecursionError as error:
         raise too_deep(source) from error
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg} at line {error.lineno}, column {error.colno}"
+        raise UnreadableFile(f"{source} is not valid JSON, or is incomplete. {cause}.") from error
     except ValueError as error:
-        raise UnreadableFile(f"{source} is not valid JSON, or is incomplete: {error}.") from error
+        raise UnreadableFile(f"{source} holds a number with thousands of digits.") from error
+    del text
     features = [feature for document in documents for feature in features_of(document, source)]
-    check_limit(source, len(features), MAX_FEATURES, "features")
-    rows = [feature.properties if isinstance(feature.properties, dict) else {} for feature in features]
+    rows = [properties if isinstance(properties := feature.get("properties"), dict) else {} for feature in features]
     names = dict.fromkeys(itertools.chain.from_iterable(rows))
-    check_limit(source, len(names), MAX_COLUMNS, "columns")
-    check_limit(source, len(names) * len(rows), MAX_CELLS, "cells")
+    check_table(source, len(rows), len(names))
+    notes = Notes()
+    shapes = (feature.get("geometry") for feature in features)
+    geometries = from_wkb([None if shape is None else bytes(to_wkb(shape)) for shape in shapes], notes, trusted=True)
+    stated = None if reading.crs or not documents else stated_crs(documents[0], source, reading)
     columns = {name: [row.get(name) for row in rows] for name in names}
-    first = documents[0] if documents else None
-    crs = first.crs if isinstance(first, Feature) else first.get("crs") if isinstance(first, dict) else None
-    geometries = shapely.from_wkb(objects([feature.wkb for feature in features]), on_invalid="fix")
-    stated = parse_crs(crs["properties"]["name"]) if crs else None
-    return Table(source, geometries, columns, stated or wgs84(), bool(stated), [feature.id for feature in features])
+    ids = [feature.get("id") for feature in features]
+    return Table(source, geometries, columns, stated or wgs84(), stated is not None, ids, notes)
 
 
 def decode(text: str) -> Iterator[Any]:
-    """Each feature is packed as soon as it is parsed: as Python lists, its coordinates take ten times the memory."""
-    decoder = json.JSONDecoder(object_hook=pack)
+    decoder = json.JSONDecoder(object_hook=pack, strict=False)
     at = 0
     while (at := GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         document, at = decoder.raw_decode(text, at)
@@ -76,41 +73,36 @@ def decode(text: str) -> Iterator[Any]:
 
 
 def pack(member: dict[str, Any]) -> Any:
-    if "geometry" not in member or "properties" not in member:
-        return member
-    try:
-        wkb = None if member["geometry"] is None else to_wkb(member["geometry"])
-    except (KeyError, TypeError, ValueError, IndexError, OverflowError):
-        wkb = b""
-    return Feature(wkb, member["properties"], member.get("id"), member.get("crs"))
+    """Geometries are packed as soon as they are parsed, so that the lists of all of them never exist at once."""
+    if len(member) == 2 and "coordinates" in member and (wkb := to_wkb(member)) is not UNREADABLE:
+        return Packed(wkb)
+    return member
 
 
-def to_wkb(geometry: Mapping[str, Any]) -> bytes:
-    kind = WKB_TYPES[geometry["type"]]
-    if kind == 7:
-        return struct.pack("<BII", 1, 7, len(geometry["geometries"])) + b"".join(map(to_wkb, geometry["geometries"]))
-    return coordinates_wkb(kind, geometry["coordinates"])
+def features_of(document: Any, source: str) -> list[dict[str, Any]]:
+    """Members are known by their keys, so a mistyped "type" does no harm."""
+    members = document.get("features", [document]) if isinstance(document, dict) else document
+    features = []
+    for member in members if isinstance(members, list) else [members]:
+        if isinstance(member, Packed) or (isinstance(member, dict) and member.keys() & {"coordinates", "geometries"}):
+            features.append({"geometry": member})
+        elif isinstance(member, dict) and member.keys() & {"geometry", "properties"} and "attributes" not in member:
+            features.append(member)
+        else:
+            raise NothingHere(
+                f"{source} is JSON, but not GeoJSON: item {len(features) + 1} is not a feature with a geometry and "
+                "properties. Export TopoJSON or Esri JSON as GeoJSON."
+            )
+    return features
 
 
-def coordinates_wkb(kind: int, coordinates: list[Any]) -> bytes:
-    if kind == 1:
-        return struct.pack("<BIdd", 1, 1, *map(float, coordinates[:2]))
-    if kind == 2:
-        return struct.pack("<BI", 1, 2) + line_wkb(coordinates)
-    members = map(line_wkb, coordinates) if kind == 3 else (coordinates_wkb(kind - 3, each) for each in coordinates)
-    return struct.pack("<BII", 1, kind, len(coordinates)) + b"".join(members)
-
-
-def line_wkb(positions: list[Any]) -> bytes:
-    numbers = [float(number) for position in positions for number in position[:2]]
-    return struct.pack("<I", len(positions)) + array("d", numbers).tobytes()
-
-
-def features_of(document: Any, source: str) -> list[Feature]:
-    if isinstance(document, dict) and "features" in document:
-        return document["features"]
-    return [document]
-
-
-def too_deep(source: str) -> LimitExceeded:
-    return LimitExceeded(f"{source} is nested deeper than the {MAX_JSON_DEPTH} levels that are allowed.")
+def stated_crs(document: Any, source: str, reading: Reading) -> CRS | None:
+    """The `crs` member of the 2008 specification, which GIS programs still write. A link is never followed."""
+    member = document.get("crs") if isinstance(document, dict) else None
+    if not member:
+        return None
+    properties = member.get("properties") if isinstance(member, dict) else None
+    name = properties.get("name") or properties.get("code") if isinstance(properties, dict) else member
+    if (crs := parse_crs(name if isinstance(name, str) else str(name) if isinstance(name, int) else "")) is None:
+        raise UnreadableFile(f"{source} names a CRS that is not known. Give it with {reading.prefix}_crs.")
+    return crs

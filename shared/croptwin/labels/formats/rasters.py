@@ -1,17 +1,25 @@
-"""Rasters of class codes, with the names and colours that they carry."""
+"""Rasters of class codes."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from affine import Affine
+from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.windows import Window
 
-from croptwin.labels.legend import Colour
+from croptwin.errors import AmbiguousInput, InvalidOption, UnusableLabels
+from croptwin.labels.crs import crs_option
+from croptwin.labels.formats.categories import class_colours, class_names
+from croptwin.labels.legend import Colour, name_key
+from croptwin.labels.table import Reading
+from croptwin.labels.wording import quoted
+from croptwin.scenes.arrays import read_array
 from croptwin.scenes.grid import Grid
-from croptwin.sources.gdal import open_raster
+from croptwin.sources.gdal import open_raster, raster_driver
 
 
 @dataclass(frozen=True)
@@ -19,16 +27,65 @@ class ClassRaster:
     source: str
     grid: Grid
     read: Callable[[Window], np.ndarray]
+    """Infinite where the file's mask hides a pixel."""
     nodata: float | None = None
     names: dict[int, str] = field(default_factory=dict)
     colours: dict[int, Colour] = field(default_factory=dict)
 
 
 @contextmanager
-def open_class_raster(path: Path, layer: str | None) -> Iterator[ClassRaster]:
+def open_class_raster(path: Path, reading: Reading, scratch: Path) -> Iterator[ClassRaster]:
+    driver = raster_driver(path)
+    if driver is None:
+        yield array_raster(path, reading.layer)
+        return
+    variable = netcdf_variable(path, reading.layer) if driver == "netCDF" else None
+    with open_raster(path, variable) as dataset:
+        band = class_band(dataset, path.name, None if variable else reading.layer)
+        is_masked = MaskFlags.per_dataset in dataset.mask_flag_enums[band - 1]
+
+        def read(window: Window) -> np.ndarray:
+            codes = dataset.read(band, window=window)
+            return np.where(dataset.read_masks(band, window=window), codes, np.inf) if is_masked else codes
+
+        if "complex" in dataset.dtypes[band - 1]:
+            raise UnusableLabels(f"{path.name} holds complex numbers, not class codes.")
+        grid = Grid.of(dataset)
+        if reading.crs:
+            grid = replace(grid, crs=crs_option(reading.crs, "label_crs"))
+        names, colours = class_names(dataset, band, path, reading, scratch), class_colours(dataset, band, path)
+        yield ClassRaster(path.name, grid, read, dataset.nodatavals[band - 1], names, colours)
+
+
+def array_raster(path: Path, layer: str | None) -> ClassRaster:
+    codes = read_array(path, layer, option="label_layer")
+    return ClassRaster(path.name, Grid(*codes.shape[::-1], Affine.identity(), None), lambda at: codes[at.toslices()])
+
+
+def netcdf_variable(path: Path, layer: str | None) -> str | None:
     with open_raster(path) as dataset:
-        tags = dataset.tags(1).items()
-        names = {int(code[1]): name for tag, name in tags if (code := re.fullmatch(r"CLASS_(\d+)", tag))}
-        yield ClassRaster(
-            path.name, Grid.of(dataset), lambda window: dataset.read(1, window=window), dataset.nodata, names
+        variables = [name.rpartition(":")[2] for name in dataset.subdatasets]
+    return variables[pick(variables, layer, path.name, "variables")] if variables else None
+
+
+def class_band(dataset: Any, source: str, layer: str | None) -> int:
+    bands = [band for band, role in enumerate(dataset.colorinterp, 1) if role != ColorInterp.alpha or band == 1]
+    if not bands:
+        raise UnusableLabels(f"{source} holds no raster.")
+    if layer in map(str, bands):
+        return int(layer or 1)
+    if len(bands) == 1:
+        return bands[0]
+    names = [dataset.descriptions[band - 1] or dataset.tags(band).get("long_name") or str(band) for band in bands]
+    return bands[pick(names, layer, source, "bands")]
+
+
+def pick(names: list[str], layer: str | None, source: str, things: str) -> int:
+    if layer is None:
+        raise AmbiguousInput(
+            f"{source} has {len(names)} {things}, but a label raster has one, of class codes. If it is not imagery or "
+            f"a colour picture, choose among {quoted(names, 20)} with label_layer."
         )
+    if name_key(layer) not in (keys := list(map(name_key, names))):
+        raise InvalidOption(f"label_layer: {layer!r} is not among the {things} of {source}: {quoted(names, 40)}.")
+    return keys.index(name_key(layer))

@@ -1,0 +1,80 @@
+"""Telling a file's format by its content, and data files from their companions."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from croptwin.errors import UnreadableFile
+from croptwin.sources.access import Access
+from croptwin.sources.gather import gather
+from croptwin.sources.gdal import WORLD_FILES, beside, envi_data, raster_driver
+
+RASTER = "raster"
+# Each holds a NUL, at which GDAL stops looking for the text of a format that names other files.
+SIGNATURES = {
+    "geopackage": rb"SQLite format 3\0",
+    "shapefile": rb"\0\0\x27\x0a",
+    "flatgeobuf": rb"fgb\x03fgb(\0|....\0)",
+    "parquet": rb"PAR1",
+    RASTER: rb"MATLAB|\x93NUMPY",
+    "geojson": rb"(\xef\xbb\xbf)?[\s\x1e]*(\{|\[\s*\{)",
+    "kml": rb"(\xef\xbb\xbf)?\s*<(\?xml|kml|!--).*<(\w+:)?(kml|Document|Folder|Placemark)\b",
+}
+BY_SUFFIX = {".geojson": "geojson", ".json": "geojson", ".kml": "kml"}
+BY_SUFFIX |= dict.fromkeys((".csv", ".tsv", ".txt", ".tab", ".psv", ".wkt", ""), "delimited")
+BINARY_SUFFIXES = {".gpkg", ".shp", ".fgb", ".parquet", ".geoparquet", ".xlsx", ".xlsm", ".kmz", ".tif", ".tiff"}
+COMPANIONS = {".shx", ".dbf", ".prj", ".cpg", ".hdr", ".xml", ".ovr", ".msk", ".aux", ".rrd", ".qml", *WORLD_FILES}
+FORMATS = "GeoJSON, GeoPackage, shapefile, KML, KMZ, FlatGeobuf, GeoParquet, CSV and xlsx, and for labels also rasters"
+
+
+def kind_of(path: Path) -> str:
+    """The name of the reader for `path`, or "" if there is none."""
+    with path.open("rb") as file:
+        head = file.read(4096)
+    for kind, signature in SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            return kind
+    if raster_driver(path):
+        return RASTER
+    if head.startswith(b"PK\x03\x04"):
+        is_workbook = zipfile.is_zipfile(path) and path.suffix.lower() in (".xlsx", ".xlsm")
+        return "kmz" if path.suffix.lower() == ".kmz" else "workbook" if is_workbook else ""
+    return BY_SUFFIX.get(path.suffix.lower(), "") if head else ""
+
+
+def main_files(files: Sequence[Path], folder: Path, access: Access) -> list[Path]:
+    """The files that may hold labels or fields. A lone .dbf or .hdr stands for the file that it belongs to."""
+    data = [path for path in files if path.suffix.lower() not in COMPANIONS]
+    if not data and files[0].suffix.lower() == ".hdr":
+        data = gather([envi_data(files[0])], folder, access)
+    elif not data and (shapes := beside(files[0], ".shp")):
+        data = gather([shapes], folder, access)
+    kinds = {path: kind_of(path) for path in data}
+    for path, kind in kinds.items():
+        if not kind and path.suffix.lower() in BINARY_SUFFIXES:
+            raise unknown(path)
+    known = [path for path, kind in kinds.items() if kind]
+    if not known:
+        raise unknown((data or files)[0])
+    # A readme is text too, and a preview is a raster.
+    plain = [
+        path
+        for path in known
+        if path.suffix.lower() in (".png", ".jpg")
+        or (kinds[path] == "delimited" and path.suffix.lower() in ("", ".txt"))
+    ]
+    return [path for path in known if path not in plain] or known
+
+
+def unknown(path: Path) -> UnreadableFile:
+    suffix = path.suffix.lower()
+    if path.stat().st_size == 0:
+        return UnreadableFile(f"{path.name} is empty.")
+    if suffix in (".shx", ".dbf", ".prj", ".cpg"):
+        return UnreadableFile(f"{path.name} is one part of a shapefile. Send it together with {path.stem}.shp.")
+    if suffix in (".xls", ".ods", ".numbers"):
+        return UnreadableFile(f"{path.name} is a kind of spreadsheet that is not read. Save it as xlsx or CSV.")
+    if suffix in BINARY_SUFFIXES:
+        return UnreadableFile(f"{path.name} is damaged, has a password, or is not a {suffix} file. Export it again.")
+    return UnreadableFile(f"{path.name} is not in a format that can be read. The formats are {FORMATS}.")
