@@ -34,7 +34,7 @@ def test_a_class_map_is_a_cog_with_its_colours_and_names(tmp_path, codes):
 
     assert sorted(tmp_path.iterdir()) == [path, aux_path(path)]
     assert cog_validate(path, strict=True, quiet=True) == (True, [], [])
-    with rasterio.open(path) as raster:
+    with rasterio.Env(GDAL_PAM_ENABLED=False), rasterio.open(path) as raster:
         assert (Grid.of(raster), raster.nodata) == (GRID, legend.nodata)
         assert np.array_equal(raster.read(1), values)
         assert [raster.colormap(1)[code][:3] for code in codes] == [entry.colour for entry in legend.classes]
@@ -44,6 +44,7 @@ def test_a_class_map_is_a_cog_with_its_colours_and_names(tmp_path, codes):
     rasterio.shutil.copy(path, tmp_path / "seen.vrt", driver="VRT")
     seen = ElementTree.parse(tmp_path / "seen.vrt")
     assert [seen.findall(".//Category")[code].text for code in codes] == legend.names
+    assert len(seen.findall(".//ColorTable/Entry")) == max(codes) + 1
     assert [row[1].text for row in seen.iter("Row")] == legend.names
 
 

@@ -4,7 +4,7 @@ import codecs
 import itertools
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from croptwin.labels.shapes import Shapes
 
 Columns = dict[str, list[Any]]
 """Plain JSON values by column name, with None for an empty cell."""
+
+CSV_ROWS_AT_ONCE = 5000
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
@@ -61,11 +63,19 @@ def _json(value: Any) -> bytes:
 
 
 def write_csv(path: Path, columns: Columns) -> None:
-    cells = [_cells(values) for values in columns.values()]
-    lines = [",".join(map(_cell, columns)), *map(",".join, zip(*cells, strict=True)), ""]
-    content = "\r\n".join(lines).encode(errors="replace")
-    # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
-    path.write_bytes(content if content.isascii() else codecs.BOM_UTF8 + content)
+    pieces = [_lines([map(_cell, columns)])]
+    for first in range(0, max(map(len, columns.values())), CSV_ROWS_AT_ONCE):
+        cells = [_cells(values[first : first + CSV_ROWS_AT_ONCE]) for values in columns.values()]
+        pieces.append(_lines(zip(*cells, strict=True)))
+    with path.open("wb") as file:
+        # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
+        if not all(piece.isascii() for piece in pieces):
+            file.write(codecs.BOM_UTF8)
+        file.writelines(pieces)
+
+
+def _lines(rows: Iterable[Iterable[str]]) -> bytes:
+    return "\r\n".join([*map(",".join, rows), ""]).encode(errors="replace")
 
 
 def _cells(values: list[Any]) -> list[str]:

@@ -15,14 +15,17 @@ from rasterio.windows import Window
 from croptwin.errors import LimitExceeded, UnreadableFile
 from croptwin.fields.shapes import FieldShapes
 from croptwin.labels.boundaries import Fields
+from croptwin.labels.limits import MAX_CROSSINGS, check_limit
 from croptwin.labels.outlines import has_enough_interior
 from croptwin.scenes.grid import Grid
 
 FORMAT_VERSION = 1
-MAX_FIELDS_TIMES_CLASSES = 20_000_000
+MAX_FIELDS_TIMES_CLASSES = 10_000_000
 NOVEL_FROM = 50
 PROBABILITY_STEPS = 200
+# These bound the memory that a window needs, also under a heap of overlapping fields.
 STRIP_PIXELS = 1 << 18
+STRIP_CROSSINGS = 1 << 20
 
 # The columns of the sums. After these come each class's probability, and then each class's pixel count.
 _PIXELS, _VALID, _NOVEL, _BEST, _CLASSES = range(5)
@@ -57,6 +60,9 @@ class FieldTally:
             )
         self.fields, self.shapes = fields, FieldShapes(fields, grid)
         self._outlines = self.shapes.outlines()
+        crossings = self._outlines.crossings(grid.height)
+        check_limit(fields.record["source"], crossings, MAX_CROSSINGS, "crossings of a boundary and a row of pixels")
+        self._most_rows = STRIP_CROSSINGS * grid.height // max(crossings, 1)
         # Row 2i is the edge of field i, and row 2i + 1 its interior.
         self._sums = np.zeros((2 * count, _CLASSES + 2 * class_count), np.int64)
         self._lock = threading.Lock()
@@ -64,7 +70,7 @@ class FieldTally:
     def add(self, window: Window, probabilities: np.ndarray, valid: np.ndarray, novelty: np.ndarray) -> None:
         """Count a window, once. `probabilities` is (classes, rows, cols), and may hold anything where not `valid`."""
         left, top, width, height = map(int, window.flatten())
-        step = max(1, STRIP_PIXELS // width)
+        step = max(1, min(STRIP_PIXELS // width, self._most_rows))
         for first in range(0, height, step):
             rows = slice(first, first + step)
             strip = Window(left, top + first, width, min(step, height - first))

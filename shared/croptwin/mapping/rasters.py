@@ -132,6 +132,12 @@ def _write_class_names(path: Path, legend: Legend) -> None:
     band = SubElement(root, "PAMRasterBand", band="1")
     names = {entry.value: _NOT_IN_XML.sub("", entry.name) for entry in legend.classes}
     _add_texts(SubElement(band, "CategoryNames"), "Category", (names.get(value, "") for value in range(max(names) + 1)))
+    # A TIFF's own colour table has 256 or 65,536 entries, and QGIS would list them all in the legend.
+    colours = {entry.value: (*entry.colour, 255) for entry in legend.classes}
+    colour_table = SubElement(band, "ColorTable")
+    for value in range(max(colours) + 1):
+        channels = enumerate(colours.get(value, (0, 0, 0, 0)), 1)
+        SubElement(colour_table, "Entry", {f"c{number}": str(channel) for number, channel in channels})
     table = SubElement(band, "GDALRasterAttributeTable", tableType="thematic")
     for index, (name, kind, usage) in enumerate(_TABLE_COLUMNS):
         definition = SubElement(table, "FieldDefn", index=str(index))

@@ -36,7 +36,7 @@ def render_tile(source: RasterSource, layer: str, zoom: int, column: int, row: i
         raise InputError(f"There is no tile {zoom}/{column}/{row}: z is 0 to {MAX_ZOOM}, x and y are 0 to 2^z - 1.")
     with _opened(source) as raster:
         grid, nodata = Grid.of(raster), int(raster.nodata)
-        palette = class_palette(raster.colormap(1), nodata) if layer == "classes" else percent_palette(layer)
+        colours = raster.colormap(1) if layer == "classes" else None
         values = np.full((TILE_PX, TILE_PX), nodata, raster.dtypes[0])
         shrinks = raster.overviews(1)
     west, south, east, north = lonlat_bounds(grid)
@@ -50,7 +50,11 @@ def render_tile(source: RasterSource, layer: str, zoom: int, column: int, row: i
         placement = corner @ Affine.scale(side_m / TILE_PX, -side_m / TILE_PX)
         with _opened(source, **({"overview_level": level} if level >= 0 else {})) as raster:
             reproject(rasterio.band(raster, 1), values, dst_transform=placement, dst_crs="EPSG:3857", dst_nodata=nodata)
-    return encode_png(colourise(values, palette))
+    if colours is None:
+        return encode_png(colourise(values, percent_palette(layer)))
+    # A 16-bit colour table is long, and a tile shows few of its values.
+    shown = {value: colours[value] for value in np.flatnonzero(np.bincount(values.ravel())).tolist()}
+    return encode_png(colourise(values, class_palette(shown, nodata)))
 
 
 def tilejson(source: RasterSource, tile_url: str, name: str) -> dict[str, Any]:
