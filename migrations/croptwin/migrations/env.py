@@ -1,0 +1,19 @@
+"""Alembic's entry point. `schema.alembic_config` passes the connection in."""
+
+from typing import Any
+
+from alembic import context
+from sqlalchemy import TypeDecorator
+
+from croptwin.store.tables import Base
+
+
+def plain_type(kind: str, item: Any, _: Any) -> Any:
+    """A revision names SQLAlchemy's types, not ours, so that it stays as it was written."""
+    return f"sa.{item.impl_instance!r}" if kind == "type" and isinstance(item, TypeDecorator) else False
+
+
+connection = context.config.attributes["connection"]
+context.configure(connection, target_metadata=Base.metadata, render_as_batch=True, render_item=plain_type)
+with context.begin_transaction():
+    context.run_migrations()

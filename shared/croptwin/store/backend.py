@@ -1,0 +1,25 @@
+"""The database, storage and broker of one API or worker process."""
+
+from contextlib import AbstractContextManager
+
+from sqlalchemy.orm import Session
+
+from croptwin.store.broker import Broker
+from croptwin.store.database import open_engine, transaction
+from croptwin.store.settings import Settings
+from croptwin.store.storage import open_storage
+
+
+class Backend:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.engine = open_engine(settings)
+        self.storage = open_storage(settings)
+        self.broker = Broker(settings)
+
+    def transaction(self) -> AbstractContextManager[Session]:
+        return transaction(self.engine)
+
+    def close(self) -> None:
+        self.broker.close()
+        self.engine.dispose()

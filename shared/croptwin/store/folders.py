@@ -1,0 +1,83 @@
+"""The life of a folder in storage: loose while it is written, then kept by an owner, then condemned and deleted.
+
+Only folders that the database has condemned are ever deleted, so a wrong or restored database cannot empty storage.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import delete, or_, select, update
+from sqlalchemy.orm import Session
+
+from croptwin.store.backend import Backend
+from croptwin.store.database import changed, clock, insert_if_absent
+from croptwin.store.errors import Unavailable
+from croptwin.store.storage import Draft
+from croptwin.store.tables import LooseFolder, Part, Resource, new_id
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def published(backend: Backend, draft: Draft, part_id: str | None = None) -> Iterator[str]:
+    """Put `draft` in storage under a new key. It is deleted again unless the block commits `keep`."""
+    key = new_id()
+    with backend.transaction() as session:
+        collect_at = clock() + backend.settings.publish_seconds
+        session.add(LooseFolder(key=key, condemned=False, part_id=part_id, collect_at=collect_at))
+    try:
+        backend.storage.publish(draft, key)
+        yield key
+    except BaseException:
+        discard_unless_kept(backend, key)
+        raise
+
+
+def keep(session: Session, key: str) -> None:
+    """Call in the transaction that gives the folder its owner."""
+    if not changed(session, delete(LooseFolder).where(LooseFolder.key == key, ~LooseFolder.condemned)):
+        raise Unavailable("Storing the files took too long. Try again.")
+
+
+def condemn(session: Session, keys: Iterable[str]) -> None:
+    """Call in the transaction that takes the folders' owners away."""
+    for key in keys:
+        insert_if_absent(session, LooseFolder, key=key, condemned=True, collect_at=clock())
+
+
+def condemn_unkept(session: Session, part_id: str) -> None:
+    """Whatever a dead attempt at this part was publishing."""
+    changed(session, update(LooseFolder).where(LooseFolder.part_id == part_id).values(condemned=True))
+
+
+def discard_unless_kept(backend: Backend, key: str) -> None:
+    """A commit whose reply was lost may have gone through, so only the database can say that nothing owns `key`."""
+    try:
+        with backend.transaction() as session:
+            changed(session, update(LooseFolder).where(LooseFolder.key == key).values(condemned=True))
+            if session.get(Resource, key) or session.scalar(select(Part.id).where(Part.folder == key)):
+                return
+            condemn(session, [key])
+        erase(backend, key)
+    except Unavailable:
+        log.warning("A folder is left for the sweeper", extra={"folder": key})
+
+
+def erase(backend: Backend, key: str) -> None:
+    """Delete a condemned folder."""
+    backend.storage.delete(key)
+    with backend.transaction() as session:
+        changed(session, delete(LooseFolder).where(LooseFolder.key == key))
+
+
+def collect(backend: Backend) -> None:
+    """Delete the folders that are condemned, or that their writers never finished."""
+    with backend.transaction() as session:
+        due = select(LooseFolder.key).where(or_(LooseFolder.condemned, LooseFolder.collect_at < clock()))
+        keys = session.scalars(due.limit(200)).all()
+    for key in keys:
+        with backend.transaction() as session:
+            unowned = changed(session, update(LooseFolder).where(LooseFolder.key == key).values(condemned=True))
+        if unowned:
+            erase(backend, key)
