@@ -80,7 +80,7 @@ class SceneOptions:
     )
     area_crs: str | None = option(
         None,
-        fields.String(validate=validate.Regexp(r"(?i)(EPSG:\d{4,6}|scene)\Z", error="Must be EPSG:code or scene.")),
+        fields.String(validate=validate.Regexp(r"^((EPSG|epsg):\d{4,6}|scene)$", error="Must be EPSG:code or scene.")),
         "The CRS of `area`, as EPSG:code or `scene`. By default longitude and latitude.",
     )
     nodata: float | str = option(
