@@ -192,7 +192,7 @@ class S3(Server):
         identity = {"name": "test", "credentials": [{"accessKey": "test", "secretKey": secret}], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         names = [f"{role}.port{kind}" for role in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
-        ports = {name: free_port() for name in names}
+        self.ports = ports = {name: free_port() for name in names}
         command = [program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"]
         command += ["-master.volumeSizeLimitMB=1024", "-volume.max=100", "-volume.minFreeSpace=0"]
         command += ["-master.peers=none", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0"]
@@ -205,6 +205,12 @@ class S3(Server):
             "AWS_SECRET_ACCESS_KEY": secret,
             "AWS_REGION": "us-east-1",
         }
+
+    def stop(self):
+        super().stop()
+        for role in ("master", "volume", "filer", "s3"):
+            for port in (self.ports[f"{role}.port"], self.ports[f"{role}.port.grpc"]):
+                Path(f"/tmp/seaweedfs-{role}-grpc-{port}.sock").unlink(missing_ok=True)
 
     def bucket(self, url=None):
         from obstore.store import S3Store

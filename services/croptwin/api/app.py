@@ -1,0 +1,80 @@
+"""The Flask application."""
+
+import functools
+import logging
+import re
+import threading
+import time
+from typing import Any
+
+from flask import Flask, Response, g, redirect, request
+from werkzeug.routing import BaseConverter
+
+from croptwin.api import jobs, landing, monitoring, processes, registration, resources
+from croptwin.api.context import PREFIX, href
+from croptwin.api.gate import Gate
+from croptwin.api.openapi import openapi_document
+from croptwin.api.problems import answer_errors
+from croptwin.store import logs
+from croptwin.store.backend import Backend
+from croptwin.store.tables import new_id
+
+MODULES: tuple[Any, ...] = (registration, resources, processes, jobs, landing, monitoring)
+ROUTES = {route.name: route for module in MODULES for route in module.routes.declared}
+QUIET_ROUTES = ("health", "ready", "metrics")
+
+log = logging.getLogger(__name__)
+
+
+class IdConverter(BaseConverter):
+    """Looser than an id, so that a wrong one gets its route's own answer."""
+
+    regex = r"[^/\x00]{1,200}"
+    part_isolating = True
+
+
+def create_app(backend: Backend) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.url_map.converters["id"] = IdConverter
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False
+    gate, metrics = Gate(), monitoring.Metrics()
+    app.extensions.update(
+        backend=backend,
+        gate=gate,
+        metrics=metrics,
+        inspections=threading.Semaphore(backend.settings.inspections),
+        openapi=functools.cache(lambda: openapi_document(ROUTES.values())),
+    )
+    for route in ROUTES.values():
+        app.add_url_rule(PREFIX + route.path, route.name, route.view, methods=[route.method])
+    app.add_url_rule("/", "root", lambda: redirect(href("/docs")))
+    answer_errors(app)
+
+    @app.before_request
+    def begin() -> None:
+        offered = request.headers.get("X-Request-ID", "")
+        g.request_id = offered if re.fullmatch(r"[\w.-]{1,100}", offered, re.ASCII) else new_id()
+        g.started = time.perf_counter()
+        logs.context.set({"request_id": g.request_id})
+        if (route := ROUTES.get(request.endpoint or "")) and not route.public:
+            gate.admit()
+
+    @app.after_request
+    def finish(reply: Response) -> Response:
+        seconds = time.perf_counter() - g.started
+        reply.headers["X-Request-ID"] = g.request_id
+        reply.headers["X-Content-Type-Options"] = "nosniff"
+        metrics.requests.labels(request.endpoint or "none", reply.status_code).observe(seconds)
+        log_request(reply, seconds)
+        return reply
+
+    return app
+
+
+def log_request(reply: Response, seconds: float) -> None:
+    """The query is left out, since it can hold a signature."""
+    facts = {"method": request.method, "path": request.path, "status": reply.status_code, "seconds": round(seconds, 4)}
+    if "caller" in g:
+        facts |= {"tenant": g.caller.tenant, "key_id": g.caller.key_id}
+    log.log(logging.DEBUG if request.endpoint in QUIET_ROUTES else logging.INFO, "Request", extra=facts)

@@ -1,0 +1,32 @@
+"""What a view can ask for: the backend, the caller, and links."""
+
+from contextlib import AbstractContextManager
+
+from flask import current_app, g, request
+from sqlalchemy.orm import Session
+
+from croptwin.store.backend import Backend
+from croptwin.store.tenants import Caller
+
+PREFIX = "/v1"
+
+
+def backend() -> Backend:
+    return current_app.extensions["backend"]
+
+
+def transaction() -> AbstractContextManager[Session]:
+    return backend().transaction()
+
+
+def caller() -> Caller:
+    return g.caller
+
+
+def href(path: str) -> str:
+    """The full URL of `path`, which is given without the version: "/jobs"."""
+    return (backend().settings.public_url or request.url_root).rstrip("/") + PREFIX + path
+
+
+def link(path: str, rel: str, media_type: str = "application/json") -> dict[str, str]:
+    return {"href": href(path), "rel": rel, "type": media_type}

@@ -1,0 +1,54 @@
+"""Opening what a caller sent. These functions run in a child process, never in the API's own."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from croptwin.mapping.model import load_model
+
+from croptwin.errors import InvalidOption
+from croptwin.labels.boundaries import register_fields
+from croptwin.labels.register import register_labels
+from croptwin.progress import Progress
+from croptwin.scenes.register import register_scene
+from croptwin.sources.access import Access
+from croptwin.sources.gather import check_readable, download
+from croptwin.sources.hrefs import is_url, local_path
+from croptwin.store.contents import MODEL_FILE, contents_of, model_contents, scene_contents
+
+Sources = Sequence[str | Path | Mapping[str, Any]]
+
+
+def inspect_scene(sources: Sources, options: Any, access: Access, folder: Path, progress: Progress) -> dict[str, Any]:
+    return scene_contents(folder, register_scene(sources, folder, options, access), access, {})
+
+
+def inspect_labels(sources: Sources, options: Any, access: Access, folder: Path, progress: Progress) -> dict[str, Any]:
+    labels = register_labels(sources, folder, options, access)
+    drop_uploads(sources)
+    return contents_of(folder, labels.describe(), {})
+
+
+def inspect_fields(sources: Sources, options: Any, access: Access, folder: Path, progress: Progress) -> dict[str, Any]:
+    fields = register_fields(sources, folder, options, access)
+    drop_uploads(sources)
+    return contents_of(folder, fields.describe(), {})
+
+
+def inspect_model(sources: Sources, options: Any, access: Access, folder: Path, progress: Progress) -> dict[str, Any]:
+    source, model = sources[0], folder / MODEL_FILE
+    if len(sources) > 1 or isinstance(source, Mapping):
+        raise InvalidOption("A model is one file, as `train` made it.")
+    path = download(str(source), folder, access) if is_url(source) else access.checked_path(local_path(source), folder)
+    check_readable(path)
+    load_model(path)  # under the name that the caller knows, in case it is refused
+    (shutil.move if path.is_relative_to(folder) else shutil.copyfile)(path, model)
+    return model_contents(folder, {"model": model})
+
+
+def drop_uploads(sources: Sources) -> None:
+    """Registered labels and fields need their files no more. Only uploads come as paths; an href is text."""
+    for source in sources:
+        if isinstance(source, Path):
+            source.unlink(missing_ok=True)

@@ -1,0 +1,103 @@
+"""Jobs and their results, as in OGC API - Processes."""
+
+from typing import Any
+
+from marshmallow import Schema, fields, validate
+from sqlalchemy import select
+
+from croptwin.api.context import caller, href, link, transaction
+from croptwin.api.paging import PageQuery, links_field, page, page_schema
+from croptwin.api.problems import type_uri
+from croptwin.api.reading import query
+from croptwin.api.resources import file_links, resource_path
+from croptwin.api.routes import Routes
+from croptwin.store.errors import NotFound, ResultNotReady, error_of_type
+from croptwin.store.jobs import dismiss_job, find_job
+from croptwin.store.processes import PROCESSES
+from croptwin.store.tables import STATUSES, UNFINISHED, Job, Resource
+
+OGC_RELATIONS = "http://www.opengis.net/def/rel/ogc/1.0"
+
+routes = Routes("jobs")
+
+
+class JobStatus(Schema):
+    jobID = fields.String(required=True)
+    type = fields.String(required=True, validate=validate.OneOf(["process"]))
+    processID = fields.String(required=True)
+    status = fields.String(required=True, validate=validate.OneOf(STATUSES))
+    progress = fields.Integer(required=True, validate=validate.Range(0, 100))
+    message = fields.String(required=True, metadata={"description": "The current step, or why the job failed."})
+    errorType = fields.String(metadata={"description": "Why it failed, as the `type` of a problem document."})
+    inputs = fields.Dict(required=True)
+    created = fields.DateTime(required=True)
+    updated = fields.DateTime(required=True)
+    started = fields.DateTime()
+    finished = fields.DateTime()
+    links = links_field()
+
+
+RESULTS = {"application/json": {"type": "object", "additionalProperties": {"$ref": "#/components/schemas/File"}}}
+
+
+def job_document(job: Job) -> dict[str, Any]:
+    times = {"created": job.created, "updated": job.updated, "started": job.started, "finished": job.finished}
+    links = [link(f"/jobs/{job.id}", "self")]
+    if job.status == "successful":
+        links.append(link(f"/jobs/{job.id}/results", f"{OGC_RELATIONS}/results"))
+    return {
+        "jobID": job.id,
+        "type": "process",
+        "processID": job.process,
+        "status": job.status,
+        "progress": int(job.progress * 100),
+        "message": job.message,
+        **({"errorType": type_uri(job.error_type)} if job.error_type else {}),
+        "inputs": job.inputs,
+        **{name: moment.isoformat() for name, moment in times.items() if moment},
+        "links": links,
+    }
+
+
+def results_document(job: Job) -> dict[str, Any]:
+    """Raises the error of a job that failed."""
+    if job.status in UNFINISHED:
+        raise ResultNotReady(f"The job is {job.status}, at {int(job.progress * 100)}%.")
+    if job.error_type:
+        raise error_of_type(job.error_type)(job.message)
+    if job.result_id is None:
+        raise NotFound("The job was dismissed before it had results.")
+    with transaction() as session:
+        resource = session.get(Resource, job.result_id)
+    if resource is None:
+        raise NotFound("The job's results have been deleted.")
+    files = file_links(resource)
+    main = next(iter(PROCESSES[job.process].outputs))  # the first output stands for the resource
+    itself = files.pop(main, None) or {"href": href(resource_path(resource)), "type": "application/json"}
+    return {main: {**itself, "id": resource.id}, **files}
+
+
+def own_job(job_id: str) -> Job:
+    with transaction() as session:
+        return find_job(session, caller().tenant, job_id)
+
+
+@routes.add("GET", "/jobs", "List your jobs", {200: page_schema("jobs", JobStatus)}, query=PageQuery)
+def list_jobs() -> Any:
+    return page("jobs", select(Job).filter_by(tenant=caller().tenant), query(PageQuery), job_document)
+
+
+@routes.add("GET", "/jobs/<id:id>", "Show a job's status and progress", {200: JobStatus})
+def get_job(id: str) -> Any:
+    return job_document(own_job(id))
+
+
+@routes.add("GET", "/jobs/<id:id>/results", "Link to each output of a job", {200: RESULTS})
+def get_results(id: str) -> Any:
+    return results_document(own_job(id))
+
+
+@routes.add("DELETE", "/jobs/<id:id>", "Dismiss a job; what a finished job made is kept", {200: JobStatus})
+def dismiss(id: str) -> Any:
+    with transaction() as session:
+        return job_document(dismiss_job(session, caller().tenant, id))

@@ -1,0 +1,83 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+import math
+import re
+
+from flask import Flask, Response, g, jsonify
+from marshmallow import Schema, fields
+from werkzeug.exceptions import HTTPException
+
+from croptwin.errors import CroptwinError, InputError, InvalidOption, LimitExceeded
+from croptwin.store import errors
+
+MEDIA_TYPE = "application/problem+json"
+STATUSES: dict[type, int] = {
+    InvalidOption: 400,
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.ResourceInUse: 409,
+    LimitExceeded: 413,
+    errors.StorageQuotaExceeded: 413,
+    InputError: 422,
+    errors.RateLimited: 429,
+    errors.QueueFull: 429,
+    CroptwinError: 500,
+    errors.Unavailable: 503,
+    errors.DiskFull: 507,
+}
+OGC_ERRORS = (errors.NoSuchJob, errors.NoSuchProcess, errors.ResultNotReady)
+
+log = logging.getLogger(__name__)
+
+
+class Problem(Schema):
+    type = fields.String(required=True, metadata={"description": "Stable. It ends with the problem's name."})
+    title = fields.String(required=True)
+    status = fields.Integer(required=True)
+    detail = fields.String(required=True, metadata={"description": "What was wrong, and what to do."})
+    request_id = fields.String(metadata={"description": "Finds the request in the server's log."})
+
+
+def type_uri(name: str) -> str:
+    if name in (kind.type for kind in OGC_ERRORS):
+        return f"http://www.opengis.net/def/exceptions/ogcapi-processes-1/1.0/{name}"
+    return f"urn:croptwin:{name}"
+
+
+def problem(name: str, status: int, detail: str) -> Response:
+    title = name.replace("-", " ").capitalize()
+    reply = jsonify(type=type_uri(name), title=title, status=status, detail=detail, request_id=g.get("request_id", ""))
+    reply.status_code, reply.content_type = status, MEDIA_TYPE
+    return reply
+
+
+def own_problem(error: CroptwinError) -> Response:
+    status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
+    reply = problem(error.type, status, str(error))
+    if status == 401:
+        reply.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, errors.TryLater):
+        reply.headers["Retry-After"] = str(math.ceil(error.wait_s))
+    if status == 503:
+        log.warning(str(error), extra={"cause": repr(error.__cause__)})
+    return reply
+
+
+def http_problem(error: HTTPException) -> Response:
+    name = LimitExceeded.type if error.code == 413 else re.sub("[^a-z]+", "-", error.name.lower())
+    reply = problem(name, error.code or 500, error.description or error.name)
+    reply.headers.extend([(header, value) for header, value in error.get_headers() if header != "Content-Type"])
+    return reply
+
+
+def unexpected_problem(error: Exception) -> Response:
+    log.error("A request failed", exc_info=error)
+    return own_problem(errors.InternalError())
+
+
+def answer_errors(app: Flask) -> None:
+    app.register_error_handler(CroptwinError, own_problem)
+    app.register_error_handler(HTTPException, http_problem)
+    app.register_error_handler(Exception, unexpected_problem)

@@ -1,0 +1,165 @@
+"""POST /scenes, /labels, /fields and /models: files or references come in, are inspected, and become a resource."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flask import current_app, request
+from marshmallow import INCLUDE, Schema, fields, validate
+
+from croptwin.api.context import backend, caller, href, transaction
+from croptwin.api.reading import checked, json_body
+from croptwin.api.resources import SCHEMAS, resource_document, resource_path
+from croptwin.api.routes import Routes
+from croptwin.api.uploads import check_size, receive_form
+from croptwin.errors import InvalidOption, UnreadableFile
+from croptwin.labels.options import FieldOptions, LabelOptions
+from croptwin.options import load_options, schema_of
+from croptwin.scenes.options import SceneOptions
+from croptwin.sources.access import Access
+from croptwin.sources.hrefs import SCHEME
+from croptwin.store.children import Limits, run_child
+from croptwin.store.contents import COLLECTIONS
+from croptwin.store.errors import Crashed
+from croptwin.store.folders import published
+from croptwin.store.resources import add_resource
+from croptwin.store.storage import Draft
+from croptwin.store.tables import Resource
+from croptwin.store.tenants import check_storage_quota, lock_tenant
+
+INSPECTION = "croptwin.api.inspection"
+MAX_REFERENCES = 5000
+GEOJSON_TYPES = ("FeatureCollection", "Feature")
+
+routes = Routes("resources")
+
+
+@dataclass(frozen=True)
+class NoOptions:
+    pass
+
+
+class OneOrMany(fields.List):
+    """Unlike `Several`, this never splits text: an href may hold commas."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super()._deserialize(value if isinstance(value, list) else [value], *args, **kwargs)
+
+
+def references(rule: fields.Field, description: str) -> OneOrMany:
+    return OneOrMany(rule, validate=validate.Length(1, MAX_REFERENCES), metadata={"description": description})
+
+
+def hrefs(description: str) -> OneOrMany:
+    return references(fields.String(validate=validate.Length(1, 8192)), description)
+
+
+class Named(Schema):
+    class Meta:
+        unknown = INCLUDE
+
+    name = fields.String(validate=validate.Length(max=255), metadata={"description": "Your own name for it."})
+
+
+class Referenced(Named):
+    href = hrefs("A path under the import roots, an https:// or s3:// URL, or a list of them.")
+    hrefs = hrefs("The same as `href`.")
+    items = references(fields.Dict(), "STAC Items, inline. An Item can also be given by its `href`.")
+    geojson = references(fields.Dict(), "Inline GeoJSON. It can also be sent as the whole body.")
+
+
+@dataclass(frozen=True)
+class Intake:
+    """`inline` is the member of a JSON body that holds documents. `prefix` may be left off the options' names."""
+
+    kind: str
+    summary: str
+    options: type
+    inline: str | None = None
+    prefix: str = ""
+
+    def short_names(self) -> dict[str, str]:
+        return {name.removeprefix(self.prefix): name for name in schema_of(self.options)().fields}
+
+    def body_schemas(self) -> dict[str, type[Schema]]:
+        rules, known = schema_of(self.options)().fields, Referenced().fields
+        options = {short: rules[name] for short, name in self.short_names().items()}
+        upload = fields.List(fields.Raw(metadata={"type": "string", "format": "binary"}), required=True)
+        sources = {name: known[name] for name in ("href", "hrefs", self.inline) if name}
+        title = self.kind.title()
+        return {
+            "multipart/form-data": Named.from_dict({"file": upload, **options}, name=f"{title}Upload"),
+            "application/json": Named.from_dict({**sources, **options}, name=f"{title}Reference"),
+        }
+
+
+INTAKES = (
+    Intake("scene", "Register imagery", SceneOptions, "items"),
+    Intake("labels", "Register labelled fields, points or pixels", LabelOptions, "geojson", "label_"),
+    Intake("fields", "Register field boundaries", FieldOptions, "geojson", "field_"),
+    Intake("model", "Register a model that was trained elsewhere", NoOptions),
+)
+
+
+def receive(intake: Intake, draft: Draft, access: Access) -> tuple[list[Any], dict[str, Any]]:
+    """The sources that the request names, and its other values."""
+    if request.mimetype == "multipart/form-data":
+        paths, form = receive_form(draft.files)
+        return paths, checked(Named, form)
+    check_size(0)
+    body = json_body()
+    if intake.inline and body.get("type") in GEOJSON_TYPES:
+        body = {intake.inline: body}
+    given = checked(Referenced, body)
+    named = [*given.pop("href", ()), *given.pop("hrefs", ())]
+    sources = [*(from_first_root(source, access) for source in named), *given.pop(intake.inline or "", ())]
+    if not sources:
+        inline = f" or `{intake.inline}`" if intake.inline else ""
+        raise InvalidOption(f"Send a form with `file`, or JSON with `href`{inline}.")
+    return sources, given
+
+
+def from_first_root(source: str, access: Access) -> str:
+    """A relative path starts at the tenant's first import root."""
+    return str(Path(access.roots[0], source)) if access.roots and not SCHEME.match(source) else source
+
+
+def inspect(intake: Intake, sources: list[Any], options: Any, access: Access, draft: Draft) -> dict[str, Any]:
+    settings, function = backend().settings, f"{INSPECTION}:inspect_{intake.kind}"
+    limits = Limits("Reading these files", settings.inspect_seconds, settings.inspect_memory_mb)
+    with current_app.extensions["inspections"]:
+        try:
+            return run_child(function, (sources, options, access), backend().storage, draft, limits)
+        except Crashed:
+            pass  # something else may have killed it, so the files get the blame only the second time
+        try:
+            return run_child(function, (sources, options, access), backend().storage, draft, limits)
+        except Crashed as error:
+            raise UnreadableFile(f"Reading these files failed, so one of them is probably damaged. {error}") from None
+
+
+def register(intake: Intake) -> Resource:
+    access = backend().settings.access(caller().tenant)
+    with backend().storage.draft() as draft:
+        sources, given = receive(intake, draft, access)
+        name, names = given.pop("name", None), intake.short_names()
+        options: Any = load_options(intake.options, {names.get(key, key): value for key, value in given.items()})
+        contents = inspect(intake, sources, options, access, draft)
+        with published(backend(), draft) as key, transaction() as session:
+            lock_tenant(session, caller().tenant)
+            check_storage_quota(session, caller(), contents["size_bytes"])
+            return add_resource(session, key, contents, tenant=caller().tenant, kind=intake.kind, name=name)
+
+
+def declare(intake: Intake) -> None:
+    kind, collection = intake.kind, COLLECTIONS[intake.kind]
+    replies, body = {201: SCHEMAS[kind]}, intake.body_schemas()
+
+    @routes.add("POST", f"/{collection}", intake.summary, replies, f"create_{kind}", body=body, tag=collection)
+    def create() -> Any:
+        resource = register(intake)
+        return resource_document(resource), 201, {"Location": href(resource_path(resource))}
+
+
+for each in INTAKES:
+    declare(each)

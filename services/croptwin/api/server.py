@@ -1,0 +1,44 @@
+"""The API process: gunicorn with threads. One process is enough, because all heavy work happens in children."""
+
+import socket
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from croptwin.store.settings import Settings
+
+
+class Server(BaseApplication):
+    def __init__(self, settings: Settings, listener: socket.socket) -> None:
+        self.settings = settings
+        self.options: dict[str, Any] = {
+            "bind": f"fd://{listener.detach()}",
+            "worker_class": "gthread",
+            "threads": settings.api_threads,
+            "keepalive": 75,  # longer than a proxy's, so that the proxy closes first
+            "graceful_timeout": 8,
+            "control_socket_disable": True,
+            "logconfig_dict": {
+                "root": {"level": settings.log_level.upper(), "handlers": ["json"]},
+                "formatters": {"json": {"()": "croptwin.store.logs.JsonLines"}},
+                "handlers": {"json": {"class": "logging.StreamHandler", "formatter": "json"}},
+                "loggers": {"gunicorn.error": {"level": "WARNING"}, "gunicorn.access": {"level": "CRITICAL"}},
+            },
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        """Runs after gunicorn's fork, so nothing here is shared with its master."""
+        from croptwin.store.children import prepare_children
+
+        prepare_children(["croptwin.api.inspection"])
+
+        from croptwin.api.app import create_app
+        from croptwin.store.backend import Backend
+
+        return create_app(Backend(self.settings))

@@ -1,0 +1,87 @@
+"""`croptwin serve`: the same API and worker as in production, kept running as two child processes."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from croptwin.errors import CroptwinError
+from croptwin.store.logs import start_logging
+from croptwin.store.settings import Settings
+
+STOP_WITHIN_S = 15
+
+log = logging.getLogger(__name__)
+
+
+def be_api(settings: Settings, listener: socket.socket) -> None:
+    from croptwin.api.server import Server
+
+    Server(settings, listener).run()
+
+
+def be_worker(settings: Settings) -> None:
+    from croptwin.worker.app import run_worker
+
+    run_worker(settings)
+
+
+def child_main(role: Callable[..., None], settings: Settings, *arguments: Any) -> None:
+    os.setpgid(0, 0)  # Ctrl-C is for the supervisor, which stops its children in good order
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    start_logging(settings.log_level)
+    role(settings, *arguments)
+
+
+def stop_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+def start(*role_and_arguments: Any) -> BaseProcess:
+    child = multiprocessing.get_context("spawn").Process(target=child_main, args=role_and_arguments)
+    child.start()
+    return child
+
+
+def supervise(settings: Settings, listener: socket.socket) -> None:
+    """Returns after SIGTERM or Ctrl-C. A child that is killed is started again; one that gives up ends the whole."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    roles = {"API": (be_api, settings, listener), "worker": (be_worker, settings)}
+    children: dict[str, BaseProcess] = {}
+    try:
+        children.update((name, start(*role)) for name, role in roles.items())
+        while True:
+            wait([child.sentinel for child in children.values()], timeout=1)
+            for name, child in children.items():
+                if child.exitcode is None:
+                    continue
+                if child.exitcode > 0:
+                    raise CroptwinError(f"The {name} stopped with an error, which is shown above.")
+                log.warning(f"The {name} stopped, and is started again", extra={"status": child.exitcode})
+                children[name] = start(*roles[name])
+            time.sleep(0.1)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        stop(list(children.values()))
+
+
+def stop(children: list[BaseProcess]) -> None:
+    for ending in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(ending, signal.SIG_IGN)
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + STOP_WITHIN_S
+    for child in children:
+        child.join(max(0.0, deadline - time.monotonic()))
+        child.kill()

@@ -1,0 +1,53 @@
+"""The worker process: Celery's threads wait for messages, and each runs parts in child processes."""
+
+import logging
+import threading
+from pathlib import Path
+
+from celery import signals
+
+from croptwin.store.backend import Backend
+from croptwin.store.broker import TASK
+from croptwin.store.children import prepare_children
+from croptwin.store.settings import Settings
+from croptwin.worker.runner import OPERATIONS, Runner
+from croptwin.worker.sweeper import Sweeper
+
+log = logging.getLogger(__name__)
+
+
+def run_worker(settings: Settings, alive_file: Path | None = None) -> int:
+    """Work until SIGTERM or SIGINT, then hand back the running parts. Gives the exit status."""
+    prepare_children([OPERATIONS])
+    backend = Backend(settings)
+    runner = Runner(backend)
+    sweeper = Sweeper(runner, alive_file)
+    celery = backend.broker.celery
+
+    @celery.task(name=TASK, shared=False)
+    def work() -> None:
+        runner.work()
+
+    def start_chores(**_: object) -> None:
+        for chores in sweeper.chores():
+            threading.Thread(target=sweeper.keep_doing, args=(chores,), name="sweeper", daemon=True).start()
+        log.info("The worker is ready", extra={"slots": settings.worker_slots})
+
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # a receiver tells Celery to leave logging alone
+    signals.worker_ready.connect(start_chores, weak=False)
+    signals.worker_shutting_down.connect(lambda **_: runner.stopping.set(), weak=False)
+    worker = celery.Worker(
+        pool="threads",
+        concurrency=settings.worker_slots,
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    try:
+        worker.start()
+    finally:
+        runner.stopping.set()
+        backend.close()
+    return worker.exitcode or 0

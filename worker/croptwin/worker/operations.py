@@ -1,0 +1,159 @@
+"""One part of one job, as its child process runs it: stored inputs go into a library function, and files come out."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from croptwin.mapping.compare import compare
+from croptwin.mapping.model import load_model
+from croptwin.mapping.train import train
+from rasterio.windows import Window
+
+from croptwin.assessment.held_out import HeldOut, load_held_out
+from croptwin.labels.boundaries import load_fields
+from croptwin.labels.legend import Legend
+from croptwin.labels.register import load_labels
+from croptwin.mapping import classify, extract
+from croptwin.mapping.check_points import sample_points
+from croptwin.mapping.evaluate import evaluate
+from croptwin.mapping.run import Run
+from croptwin.progress import Progress
+from croptwin.scenes.register import register_scene
+from croptwin.scenes.scene import load_scene
+from croptwin.store.contents import HELD_OUT_FILE, LEGEND_FILE, MODEL_FILE, contents_of, model_contents, scene_contents
+from croptwin.store.parts import Lease
+from croptwin.store.processes import PROCESSES
+from croptwin.store.settings import Settings
+from croptwin.store.storage import open_storage
+
+Outcome = dict[str, Any]
+"""{"windows": [...]} to split the job, {} for a finished window, or the contents of the job's resource."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """`inputs` are the local folders of the job's resources, by kind. `finished` are those of its windows."""
+
+    step: str
+    inputs: dict[str, list[Path]]
+    options: Any
+    run: Run
+    window: Window | None
+    finished: list[Path]
+    part_pixels: int
+
+    def folder(self, kind: str) -> Path:
+        return self.inputs[kind][0]
+
+
+def run_part(settings: Settings, lease: Lease, out: Path, progress: Progress) -> Outcome:
+    ids, options = PROCESSES[lease.process].load(lease.inputs)
+    storage = open_storage(settings)
+    with ExitStack() as in_use:
+
+        def fetch(keys: Sequence[str]) -> list[Path]:
+            return [in_use.enter_context(storage.folder(key)) for key in keys]
+
+        task = Task(
+            step=lease.step,
+            inputs={kind: fetch(keys) for kind, keys in ids.items()},
+            options=options,
+            run=Run(out, progress, settings.access(lease.tenant)),
+            window=Window(*lease.window) if lease.window else None,
+            finished=fetch(lease.folders),
+            part_pixels=settings.part_pixels,
+        )
+        return OPERATIONS[lease.process](task)
+
+
+def split_into(windows: Sequence[Window]) -> Outcome:
+    return {"windows": [[int(number) for number in window.flatten()] for window in windows]}
+
+
+def run_extract(task: Task) -> Outcome:
+    scene, options, run = load_scene(task.folder("scene")), task.options, task.run
+    if task.step == "window":
+        extract.extract_part(scene, options, task.window, run)
+        return {}
+    if task.step == "assemble":
+        outputs = extract.assemble(scene, options, task.finished, run)
+    elif len(windows := extract.plan_parts(scene, options, part_pixels=task.part_pixels)) > 1:
+        return split_into(windows)
+    else:
+        outputs = extract.extract_features(scene, options, run)
+    features = register_scene([outputs["features"]], run.out, access=run.access)
+    return scene_contents(run.out, features, run.access, outputs)
+
+
+def run_train(task: Task) -> Outcome:
+    scenes, labels = map(load_scene, task.inputs["scene"]), map(load_labels, task.inputs["labels"])
+    outputs = train(list(zip(scenes, labels, strict=True)), task.options, task.run)
+    outputs.pop("held_out", None)
+    return model_contents(task.run.out, outputs)
+
+
+def run_classify(task: Task) -> Outcome:
+    scene, model = load_scene(task.folder("scene")), load_model(task.folder("model") / MODEL_FILE)
+    fields = load_fields(task.folder("fields")) if "fields" in task.inputs else None
+    options, run = task.options, task.run
+    if task.step == "window":
+        classify.classify_part(scene, model, options, task.window, run, fields)
+        return {}
+    held_out = held_out_in(task.folder("model"))
+    if task.step == "assemble":
+        outputs = classify.assemble(scene, model, options, task.finished, run, fields, held_out)
+    elif len(windows := classify.plan_parts(scene, model, options, part_pixels=task.part_pixels)) > 1:
+        return split_into(windows)
+    else:
+        outputs = classify.classify(scene, model, options, run, fields, held_out)
+    # What `evaluate` needs stays with the map, which may outlive its model.
+    (run.out / LEGEND_FILE).write_text(json.dumps(model.legend.to_json()), encoding="utf-8")
+    if held_out:
+        shutil.copyfile(task.folder("model") / HELD_OUT_FILE, run.out / HELD_OUT_FILE)
+    sources = {f"{kind}_id": folders[0].name for kind, folders in task.inputs.items()}
+    return contents_of(run.out, {**sources, **read_json(outputs["report"])}, outputs)
+
+
+def run_evaluate(task: Task) -> Outcome:
+    labels, held_out = load_labels(task.folder("labels")), held_out_in(task.folder("map"))
+    return report_contents(task, evaluate(*map_in(task.folder("map")), labels, task.options, task.run, held_out))
+
+
+def run_compare(task: Task) -> Outcome:
+    scene, labels = load_scene(task.folder("scene")), load_labels(task.folder("labels"))
+    return report_contents(task, compare(scene, labels, task.options, task.run))
+
+
+def run_sample_points(task: Task) -> Outcome:
+    return report_contents(task, sample_points(*map_in(task.folder("map")), task.options, task.run))
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def held_out_in(folder: Path) -> list[HeldOut]:
+    """An uploaded model has none."""
+    return load_held_out(folder / HELD_OUT_FILE) if (folder / HELD_OUT_FILE).exists() else []
+
+
+def map_in(folder: Path) -> tuple[Path, Legend]:
+    return folder / "classes.tif", Legend.from_json(read_json(folder / LEGEND_FILE))
+
+
+def report_contents(task: Task, outputs: dict[str, Path]) -> Outcome:
+    return contents_of(task.run.out, read_json(outputs["report"]), outputs)
+
+
+OPERATIONS: dict[str, Callable[[Task], Outcome]] = {
+    "extract-features": run_extract,
+    "train": run_train,
+    "classify": run_classify,
+    "evaluate": run_evaluate,
+    "compare": run_compare,
+    "sample-points": run_sample_points,
+}

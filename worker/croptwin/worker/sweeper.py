@@ -1,0 +1,91 @@
+"""The chores that put right what crashes and lost messages leave behind. Every worker does them."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import delete, select
+
+from croptwin.store import folders, parts
+from croptwin.store.errors import ResourceInUse, Unavailable
+from croptwin.store.parts import LeaseLost
+from croptwin.store.resources import delete_resource
+from croptwin.store.tables import Job, Need, Resource, now
+from croptwin.worker.runner import Runner
+
+EXPIRING_KINDS = ("map", "report")
+BATCH = 200
+
+log = logging.getLogger(__name__)
+
+
+class Sweeper:
+    def __init__(self, runner: Runner, alive_file: Path | None = None) -> None:
+        self.alive_file = alive_file
+        self.runner, self.backend, self.settings = runner, runner.backend, runner.settings
+        self.database_up_since = time.monotonic()
+
+    def chores(self) -> list[list[Callable[[], None]]]:
+        """Each list has a thread, so slow storage does not hold up the leases."""
+        return [
+            [self.expire_leases, self.wake_for_waiting_parts, self.show_life],
+            [self.backend.storage.tidy, self.backend.broker.prune, self.expire_results, self.collect_folders],
+        ]
+
+    def keep_doing(self, chores: list[Callable[[], None]]) -> None:
+        while True:
+            for chore in chores:
+                try:
+                    chore()
+                except Unavailable as error:
+                    log.warning("A chore must wait", extra={"chore": chore.__name__, "cause": repr(error.__cause__)})
+                except Exception:
+                    log.exception("A chore failed", extra={"chore": chore.__name__})
+            if self.runner.stopping.wait(min(2.0, self.settings.lease_seconds / 5)):
+                return
+
+    def expire_leases(self) -> None:
+        """No worker could renew its lease while the database was down, so after that each gets a lease's time."""
+        try:
+            with self.backend.transaction() as session:
+                expired = parts.expired_parts(session)
+        except Unavailable:
+            self.database_up_since = float("inf")
+            raise
+        self.database_up_since = min(self.database_up_since, time.monotonic())
+        if time.monotonic() - self.database_up_since < self.settings.lease_seconds:
+            return
+        for part in expired:
+            with suppress(LeaseLost), self.backend.transaction() as session:
+                parts.expire(session, part)
+                log.warning("A lease ran out", extra={"job_id": part.job_id, "part_id": part.id})
+
+    def wake_for_waiting_parts(self) -> None:
+        """Only for this worker's idle slots, so messages do not pile up while all workers are busy."""
+        if self.runner.idle_slots:
+            with self.backend.transaction() as session:
+                waiting = parts.count_waiting(session)
+            self.backend.broker.wake_workers(min(waiting, self.runner.idle_slots))
+
+    def show_life(self) -> None:
+        if self.alive_file and self.database_up_since <= time.monotonic():
+            self.alive_file.touch()
+
+    def collect_folders(self) -> None:
+        folders.collect(self.backend)
+
+    def expire_results(self) -> None:
+        if self.settings.result_days is None:
+            return
+        oldest = now() - timedelta(days=self.settings.result_days)
+        with self.backend.transaction() as session:
+            old_jobs = select(Job.id).where(Job.finished < oldest).limit(BATCH)
+            session.execute(delete(Job).where(Job.id.in_(old_jobs)))
+            old = select(Resource).where(Resource.kind.in_(EXPIRING_KINDS), Resource.created < oldest)
+            expired = session.scalars(old.where(Resource.id.not_in(select(Need.resource_id))).limit(BATCH)).all()
+        for resource in expired:
+            with suppress(ResourceInUse):
+                delete_resource(self.backend, resource)
