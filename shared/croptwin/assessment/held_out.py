@@ -63,7 +63,7 @@ def load_held_out(path: Path) -> list[HeldOut]:
                 scene["fingerprint"],
                 Grid.from_json(scene["grid"]),
                 Runs(*(stored[f"{index}.runs.{name}"] for name in Runs._fields)),
-                *(stored[f"{index}.{name}"] for name in _ARRAYS),
+                **{name: stored[f"{index}.{name}"] for name in _ARRAYS},
                 region_names=scene["region_names"],
             )
             for index, scene in enumerate(header["scenes"])

@@ -8,16 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import shapely
 from rasterio.crs import CRS
 
 from croptwin.errors import UnusableLabels
 from croptwin.labels.cells import texts_of
 from croptwin.labels.columns import are_ids, feature_ids
-from croptwin.labels.limits import MAX_CROSSINGS, check_limit
 from croptwin.labels.options import FieldOptions
-from croptwin.labels.outlines import Outlines
 from croptwin.labels.placement import Frame, bounds_of, crs_on, place
 from croptwin.labels.reading import Source, chosen
 from croptwin.labels.repair import usable_geometries
@@ -70,16 +67,6 @@ class Fields:
         """The repaired polygons in `crs`, as flat arrays."""
         return Shapes.load(self.folder / "shapes.npz")
 
-    @cached_property
-    def usable(self) -> np.ndarray:
-        """Whether each field has a polygon."""
-        return np.bincount(self.shapes.part_features, minlength=len(self)) > 0
-
-    @cached_property
-    def geometries(self) -> np.ndarray:
-        """`shapes` as shapely geometries, with None for a field that is not usable."""
-        return self.shapes.polygons(len(self))
-
     @property
     def frame(self) -> Frame:
         return Frame(self.record["source"], self.crs, self.record["crs_stated"], "field_crs")
@@ -91,14 +78,6 @@ class Fields:
     def place(self, grid: Grid) -> tuple[Shapes, list[str]]:
         """The parts that reach `grid`, in its pixel coordinates, and warnings. It is an error if none does."""
         return place(self.shapes, self.frame, grid)
-
-    def outlines(self, grid: Grid) -> Outlines:
-        """The boundaries on `grid`, owned by the field's index."""
-        shapes, _ = self.place(grid)
-        outlines = shapes.outlines(shapes.part_features, len(self))
-        crossings = outlines.crossings(grid.height)
-        check_limit(self.record["source"], crossings, MAX_CROSSINGS, "crossings of a boundary and a row of pixels")
-        return outlines
 
     def describe(self) -> dict[str, Any]:
         return {name: value for name, value in self.record.items() if name != "crs_stated"}

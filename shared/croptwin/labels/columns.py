@@ -17,7 +17,7 @@ from croptwin.labels.wording import listed, quoted
 CLASS_COLUMN = re.compile(r"(crop|class|label|landcover|landuse|lulc|species|culture)(type|name|label|code|id)?")
 ID_COLUMNS = ("id", "fieldid", "parcelid", "plotid", "pointid", "sampleid", "uid", "uuid", "gisid", "fid", "objectid")
 NO_CLASS_COLUMN = re.compile(
-    r".*(date|time|area|length|year|comments?|notes?|remarks?)|epsg|srid|crs|column\d+|index|stratum|mapped|checkpoint"
+    r".*(date|time|area|length|year|comments?|notes?|remarks?)|epsg|srid|crs|column\d+|index|stratum|samplekey"
 )
 DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([T ].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?")
 FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")

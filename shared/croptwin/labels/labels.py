@@ -11,6 +11,9 @@ from croptwin.labels.placement import Frame
 from croptwin.labels.runs import Runs
 from croptwin.scenes.grid import crs_from_text
 
+SAMPLE_KEY = "sample_key"
+"""The column that ties a check point to its map."""
+
 
 @dataclass(frozen=True)
 class Labels:

@@ -49,7 +49,7 @@ def on_grid(shapes: Shapes, crs: CRS | None, grid: Grid) -> Shapes:
         moved = shapes.moved(np.column_stack(~grid.transform @ (x, y)))
     lows, highs = moved.part_bounds()
     is_finite = (lows > -FAR_PX) & (highs < FAR_PX)
-    return moved.take((is_finite & (highs >= 0) & (lows < (grid.width, grid.height))).all(axis=1))
+    return moved.take(np.logical_and(*(is_finite & (highs >= 0) & (lows < (grid.width, grid.height))).T))
 
 
 def in_pixel_space(shapes: Shapes, frame: Frame, grid: Grid) -> tuple[Shapes, list[str]]:

@@ -26,11 +26,11 @@ class Notes:
     def __init__(self) -> None:
         self._found: dict[tuple[str, str], list[int]] = defaultdict(list)
 
-    def add(self, action: str, reason: str, features: Iterable[int]) -> None:
+    def add(self, action: str, reason: str, features: Iterable[Any]) -> None:
         if indices := list(map(int, features)):
             self._found[action, reason] += indices
 
-    def skip(self, reason: str, features: Iterable[int]) -> None:
+    def skip(self, reason: str, features: Iterable[Any]) -> None:
         """Only the first reason to skip a feature is kept."""
         known = {index for (action, _), found in self._found.items() if action == "skipped" for index in found}
         self.add("skipped", reason, (index for index in features if index not in known))

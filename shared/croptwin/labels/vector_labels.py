@@ -10,14 +10,14 @@ import shapely
 from croptwin.errors import UnusableLabels
 from croptwin.labels.cells import texts_of
 from croptwin.labels.columns import class_column, feature_ids, read_classes
-from croptwin.labels.labels import Labels, Regions
+from croptwin.labels.labels import SAMPLE_KEY, Labels, Regions
 from croptwin.labels.limits import MAX_CROSSINGS, MAX_RUNS, check_limit
 from croptwin.labels.options import LabelOptions
 from croptwin.labels.placement import bounds_of, place
 from croptwin.labels.repair import usable_geometries
 from croptwin.labels.runs import Runs, join_runs, settle_overlaps, strips
 from croptwin.labels.shapes import Shapes
-from croptwin.labels.table import Table
+from croptwin.labels.table import Table, find_column
 from croptwin.labels.wording import counted, listed, quoted
 from croptwin.scenes.grid import Grid, crs_text
 
@@ -48,6 +48,8 @@ def store_features(table: Table, folder: Path, options: LabelOptions) -> dict[st
     shapes.save(folder / "shapes.npz")
     np.save(folder / "classes.npy", classes)
     (folder / "ids.json").write_text(json.dumps(ids))
+    if keys := find_column(list(table.columns), SAMPLE_KEY):
+        (folder / "sample_keys.json").write_text(json.dumps(texts_of(table.columns[keys])))
     counts = np.bincount(classes[parts > 0], minlength=len(legend.classes)).tolist()
     return {
         "kind": "points" if shapes.is_point.all() else "polygons",
@@ -65,6 +67,12 @@ def store_features(table: Table, folder: Path, options: LabelOptions) -> dict[st
 
 def load_ids(labels: Labels) -> list[Any]:
     return json.loads((labels.folder / "ids.json").read_bytes())
+
+
+def load_sample_keys(labels: Labels) -> list[str | None]:
+    """By feature; empty if the file had no such column."""
+    path = labels.folder / "sample_keys.json"
+    return json.loads(path.read_bytes()) if path.exists() else []
 
 
 def feature_regions(labels: Labels, grid: Grid) -> Regions:

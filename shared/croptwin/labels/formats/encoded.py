@@ -146,6 +146,12 @@ def geometry_wkb(geometry: Mapping[str, Any] | bytes, depth: int) -> bytes:
     return struct.pack("<BII", 1, 7, len(members)) + b"".join(members)
 
 
+def first_two(position: Any) -> list[Any]:
+    if not isinstance(position, list):
+        raise TypeError
+    return position[:2]
+
+
 def coordinates_wkb(kind: int, coordinates: Sequence[Any], width: int | None) -> bytes:
     """`width` is 2 for positions that are expected to be two numbers, and None for any others."""
     if kind > 3 or not coordinates:
@@ -154,7 +160,7 @@ def coordinates_wkb(kind: int, coordinates: Sequence[Any], width: int | None) ->
     lines = coordinates if kind == 3 else [coordinates] if kind == 2 else [[coordinates]]
     if width is None:
         width = 3 if any(len(position) > 2 and position[2] for line in lines for position in line) else 2
-        lines = [[(float(x), float(y), 0)[:width] for x, y, *_ in map(list.copy, line)] for line in lines]
+        lines = [[(float(x), float(y), 0)[:width] for x, y in map(first_two, line)] for line in lines]
     head = struct.pack("<BI", 1, kind + 1000 * (width - 2))
     bodies = [struct.pack(f"<I{width * len(line)}d", len(line), *itertools.chain.from_iterable(line)) for line in lines]
     if kind == 3:

@@ -71,7 +71,7 @@ def attributes_of(placemark: ElementTree.Element) -> dict[str, Any]:
     description = placemark.findtext("description") or ""
     tabled = {html.unescape(name).strip(): html.unescape(value) for name, value in TABLE_ROW.findall(description)}
     own = {"name": placemark.findtext("name"), "description": None if tabled else description}
-    row = {name: text.strip() for name, text in own.items() if text and text.strip()} | tabled
+    row: dict[str, Any] = {name: text.strip() for name, text in own.items() if text and text.strip()} | tabled
     row |= {data.get("name", ""): data.findtext("value") for data in placemark.iter("Data")}
     return row | {data.get("name", ""): data.text for data in placemark.iter("SimpleData")}
 

@@ -59,7 +59,9 @@ def open_class_raster(path: Path, reading: Reading, scratch: Path) -> Iterator[C
 
 def array_raster(path: Path, layer: str | None) -> ClassRaster:
     codes = read_array(path, layer, option="label_layer")
-    return ClassRaster(path.name, Grid(*codes.shape[::-1], Affine.identity(), None), lambda at: codes[at.toslices()])
+    return ClassRaster(
+        path.name, Grid(codes.shape[1], codes.shape[0], Affine.identity(), None), lambda at: codes[at.toslices()]
+    )
 
 
 def netcdf_variable(path: Path, layer: str | None) -> str | None:
@@ -72,8 +74,8 @@ def class_band(dataset: Any, source: str, layer: str | None) -> int:
     bands = [band for band, role in enumerate(dataset.colorinterp, 1) if role != ColorInterp.alpha or band == 1]
     if not bands:
         raise UnusableLabels(f"{source} holds no raster.")
-    if layer in map(str, bands):
-        return int(layer or 1)
+    if layer is not None and layer in map(str, bands):
+        return int(layer)
     if len(bands) == 1:
         return bands[0]
     names = [dataset.descriptions[band - 1] or dataset.tags(band).get("long_name") or str(band) for band in bands]

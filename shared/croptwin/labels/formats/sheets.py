@@ -163,8 +163,9 @@ def located(
     xs, ys = (columns.pop(column_named(list(columns), name, f"{reading.prefix}_coordinates", source)) for name in place)
     points = coordinates_of(xs, ys)
     sound = np.isfinite(points).all(axis=1)
-    geometries = np.where(sound, shapely.points(np.nan_to_num(points)), None)
-    if garbled := [at for at in np.flatnonzero(~sound) if is_filled(xs[at]) or is_filled(ys[at])]:
+    geometries = shapely.points(np.nan_to_num(points))
+    geometries[~sound] = None
+    if garbled := [at for at in np.flatnonzero(~sound).tolist() if is_filled(xs[at]) or is_filled(ys[at])]:
         example = quoted(["" if cell is None else cell for cell in (xs[garbled[0]], ys[garbled[0]])])
         notes.skip(f"coordinates that are not numbers, such as {example} in row {numbers[garbled[0]] + 1}", garbled)
     if is_axis(DEGREES[0], place[0]) and is_axis(DEGREES[1], place[1]):

@@ -1,0 +1,119 @@
+"""A stratified random sample of a map's pixels, to be labelled and then given to `evaluate`.
+
+Each point has a key that ties it to this map and this pixel, which is how `evaluate` knows a probability sample
+whatever format it comes back in. The points do not show the mapped class, so that it cannot sway whoever labels them.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from rasterio.windows import Window
+
+from croptwin.assessment.areas import LEAST_PER_STRATUM, allocate
+from croptwin.errors import InputError
+from croptwin.fields.files import Columns, write_csv
+from croptwin.labels.crs import reproject, wgs84
+from croptwin.labels.labels import SAMPLE_KEY
+from croptwin.labels.legend import Legend
+from croptwin.mapping.class_map import Census, ClassMap
+from croptwin.mapping.run import Run
+from croptwin.options import Whole, option
+
+KEY = re.compile(r"s(\d{1,9})-(\d{1,10})-[0-9a-f]{10}")
+
+
+@dataclass(frozen=True)
+class SampleOptions:
+    points: int = option(300, Whole(1, 100_000), "How many points, unless `points_per_class` needs more.")
+    points_per_class: int = option(30, Whole(LEAST_PER_STRATUM, 1000), "The least for any class on the map.")
+    seed: int = option(0, Whole(0, 2**32 - 1), "The same seed gives the same points.")
+
+
+def sample_points(classes: Path, legend: Legend, options: SampleOptions, run: Run) -> dict[str, Path]:
+    class_map = ClassMap.open(classes, legend)
+    run.progress(0, "counting the map's classes")
+    census = class_map.census()
+    pixels = census.row_pixels.sum(axis=0)
+    if not pixels.any():
+        raise InputError("The map has no classified pixel to check.")
+    run.progress(0.5, "drawing points")
+    quotas = allocate(pixels, options.points, options.points_per_class)
+    rows, cols = draw(class_map, census, quotas, np.random.default_rng(options.seed))
+
+    grid = class_map.grid
+    centres = np.column_stack(grid.transform @ (cols + 0.5, rows + 0.5))
+    places = centres if grid.crs is None else reproject(centres, grid.crs, wgs84()).round(9)
+    columns: Columns = {
+        "id": list(range(1, len(rows) + 1)),
+        "crop": [None] * len(rows),
+        SAMPLE_KEY: [key_of(census.digest, len(rows), options.seed, *at) for at in zip(rows, cols, strict=True)],
+    }
+    axes = ("x", "y") if grid.crs is None else ("longitude", "latitude")
+    outputs = {"points": "points.geojson", "points_csv": "points.csv", "report": "report.json"}
+    paths = {name: run.out / file for name, file in outputs.items()}
+    run.out.mkdir(parents=True, exist_ok=True)
+    write_points(paths["points"], columns, places)
+    write_csv(paths["points_csv"], columns | dict(zip(axes, places.T.tolist(), strict=True)))
+    strata = zip(legend.classes, pixels.tolist(), quotas.tolist(), strict=True)
+    report = {
+        "design": "stratified random, by map class",
+        "points": len(rows),
+        "classes": [{"value": each.value, "name": each.name, "pixels": size, "points": n} for each, size, n in strata],
+    }
+    paths["report"].write_text(json.dumps(report, indent=2))
+    return paths
+
+
+def draw(
+    class_map: ClassMap, census: Census, quotas: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns, shuffled so that the first few are a sample too. Only rows with a point are read again."""
+    picks: dict[int, list[tuple[int, int]]] = {}
+    for value, counts, quota in zip(class_map.legend.values, census.row_pixels.T, quotas, strict=True):
+        ends = np.cumsum(counts)
+        ranks = random.choice(ends[-1], quota, replace=False)
+        rows = np.searchsorted(ends, ranks, side="right")
+        for row, rank in zip(rows.tolist(), (ranks - (ends - counts)[rows]).tolist(), strict=True):
+            picks.setdefault(row, []).append((value, rank))
+    lines = class_map.values(Window(0, row, class_map.grid.width, 1) for row in sorted(picks))
+    points = [
+        (line.row_off, np.flatnonzero(values == value)[rank])
+        for line, values in lines
+        for value, rank in picks[line.row_off]
+    ]
+    rows, cols = random.permutation(np.array(points)).T
+    return rows, cols
+
+
+def write_points(path: Path, columns: Columns, places: np.ndarray) -> None:
+    features = [
+        {
+            "type": "Feature",
+            "properties": dict(zip(columns, row, strict=True)),
+            "geometry": {"type": "Point", "coordinates": place},
+        }
+        for *row, place in zip(*columns.values(), places.tolist(), strict=True)
+    ]
+    path.write_text('{"type": "FeatureCollection", "features": [\n' + ",\n".join(map(json.dumps, features)) + "\n]}\n")
+
+
+def key_of(digest: str, size: int, seed: int, row: int, col: int) -> str:
+    sample = f"s{size}-{seed}"
+    return f"{sample}-{hashlib.sha256(f'{digest} {sample} {row} {col}'.encode()).hexdigest()[:10]}"
+
+
+def recognise(keys: Sequence[str | None], rows: np.ndarray, cols: np.ndarray, digest: str) -> tuple[np.ndarray, int]:
+    """Which points were drawn from this map and still lie on their pixels, and how many their samples had in all."""
+    ours, samples = np.zeros(len(keys), bool), set()
+    for index, key in enumerate(keys):
+        if key and (parts := KEY.fullmatch(key)):
+            size, seed = map(int, parts.groups())
+            if key == key_of(digest, size, seed, rows[index], cols[index]):
+                ours[index] = True
+                samples.add((size, seed))
+    return ours, sum(size for size, _ in samples)
