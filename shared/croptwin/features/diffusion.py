@@ -29,6 +29,12 @@ class Exchange(NamedTuple):
     def stride(self) -> int:
         return self.distance_px * (1 if self.axis else self.shares.shape[1])
 
+    def within(self, rows: slice, cols: slice) -> "Exchange":
+        """The same on a part of the window, with nothing flowing over that part's edge."""
+        shares = self.shares[rows, cols].copy()
+        np.moveaxis(shares, self.axis, 0)[-self.distance_px :] = 0
+        return self._replace(shares=shares)
+
 
 def diffuse(
     planes: np.ndarray, distances_px: Iterable[int], edge_scale: float, missing: np.ndarray | None

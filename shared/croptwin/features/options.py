@@ -22,7 +22,7 @@ class FeatureOptions:
         (2, 4, 6, 8), Several(Whole(1, 24), validate=validate.Length(1, 8)), "Radii of the profile's discs."
     )
     frequencies: tuple[float, ...] = option(
-        (0.1, 0.2, 0.4),
+        (0.05, 0.1, 0.2),
         Several(fields.Float(validate=validate.Range(0.03, 0.5)), validate=validate.Length(1, 8)),
         "Gabor frequencies, in cycles per pixel.",
     )

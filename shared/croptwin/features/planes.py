@@ -20,7 +20,7 @@ FAMILY_GROUPS = {
     "texture": ("bands", "texture"),
     "edge-aware": ("edge-fine", "edge-coarse"),
 }
-AUTO_SETS = (("spectrum",), ("edge-fine",), ("edge-coarse",), ("emp",))
+AUTO_SETS = (("spectrum",), ("edge-fine", "edge-coarse", "emp"), ("emp",))
 FARTHEST_SPREADS = 1e4  # an unflagged fill value must not overflow float32 further on
 
 FeatureSet = tuple[str, ...]
@@ -75,21 +75,20 @@ class FeaturePlanes:
         self.valid = pixels.valid
         self.missing = None if self.valid.all() else ~self.valid
         self._bands = _standardise(recipe, pixels)
-        self._groups: dict[str, Sequence[np.ndarray]] = {}
+        self._groups: dict[str, np.ndarray] = {}
         self._diffused: dict[str, tuple[np.ndarray, list[Exchange]]] = {}
 
-    def planes(self, groups: Iterable[str]) -> list[np.ndarray]:
-        """Contiguous float32 (rows, cols) planes."""
-        for group in groups:
-            if group not in self._groups:
-                self._groups[group] = list(self._compute(group))
-        return [plane for group in groups for plane in self._groups[group]]
+    def group(self, name: str) -> np.ndarray:
+        """Contiguous float32 (planes, rows, cols)."""
+        if name not in self._groups:
+            self._groups[name] = np.asarray(self._compute(name))
+        return self._groups[name]
 
     def exchanges(self, scale: str) -> list[Exchange]:
         """The smoothing that keeps to this window's edges."""
         return self._diffuse(scale)[1]
 
-    def _compute(self, group: str) -> Iterable[np.ndarray]:
+    def _compute(self, group: str) -> np.ndarray | list[np.ndarray]:
         options = self.recipe.options
         match group:
             case "bands":

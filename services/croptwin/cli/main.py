@@ -1,0 +1,56 @@
+"""The `croptwin` command. Each subcommand's module is imported only when it is used, so the command starts at once."""
+
+import importlib
+import os
+from typing import Any
+
+import click
+
+from croptwin.errors import CroptwinError, InputError
+
+COMMANDS = {
+    "demo": ("demo", "Map a simulated farm through the HTTP API."),
+    "map": ("local", "Train on labelled fields and map a scene, without a server."),
+    "classify": ("local", "Map a scene with a trained model."),
+    "compare": ("compare", "Run several configurations on the same folds."),
+    "serve": ("service", "Run the API and a worker, with nothing else to set up."),
+    "api": ("service", "Run the API alone."),
+    "worker": ("service", "Run a worker alone."),
+    "migrate": ("service", "Create or upgrade the database's tables."),
+    "keys": ("service", "Make, list and revoke API keys."),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"croptwin.cli.{COMMANDS[cmd_name][0]}")
+        return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CroptwinError as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = 2 if isinstance(error, InputError) else 1
+            raise failure from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="croptwin")
+def croptwin() -> None:
+    """Crop maps from hyperspectral or multispectral imagery and a few labelled fields."""
+
+
+def main() -> None:
+    # Work is spread over cores by tile. BLAS's own threads would only cost time to start, and spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    croptwin()

@@ -1,0 +1,52 @@
+"""How unlike the training samples a pixel is: its distance to the nearest of a few prototypes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from croptwin.classifiers.kernels import Kernel, lift_samples
+from croptwin.classifiers.machine import BLOCK_VALUES
+
+PROTOTYPES = 128
+USUAL_SHARE = 0.98
+
+
+@dataclass(frozen=True)
+class Novelty:
+    """`usual` is the squared distance within which nearly all pixels of known crops lie, also on unseen fields."""
+
+    prototypes: np.ndarray
+    usual: float
+
+    def percent(self, planes: np.ndarray) -> np.ndarray:
+        """(n,) from 0 to 100 for (features, n). It is 50 at the usual distance."""
+        squared = np.empty(planes.shape[1], np.float32)
+        step = max(64, BLOCK_VALUES // len(self.prototypes))
+        for start in range(0, len(squared), step):
+            (self._lifted @ lift_samples(planes[:, start : start + step])).max(
+                axis=0, out=squared[start : start + step]
+            )
+        distances = np.sqrt(np.maximum(-squared, 0))
+        return 100 * distances / (distances + np.float32(self.usual**0.5))
+
+    @cached_property
+    def _lifted(self) -> np.ndarray:
+        return Kernel().lift_basis(self.prototypes).astype(np.float32)
+
+
+def fit_novelty(samples: np.ndarray, classes: np.ndarray, groups: np.ndarray, seed: int) -> Novelty:
+    """Prototypes are spread over classes and groups. A sample is measured only against those of other groups."""
+    random = np.random.default_rng(seed)
+    crowding = np.sqrt(np.bincount(classes)[classes] * np.bincount(groups)[groups])
+    order = np.argsort(random.exponential(size=len(classes)) * crowding)
+    firsts = order[np.unique(classes[order], return_index=True)[1]]
+    chosen = np.union1d(firsts, order[:PROTOTYPES])
+
+    squared = -(Kernel().lift_basis(samples[chosen]) @ lift_samples(samples.T.astype(np.float64)))
+    apart = groups[chosen, None] != groups
+    has_kin = (apart & (classes[chosen, None] == classes)).any(axis=0)
+    if not has_kin.any():
+        apart, has_kin = chosen[:, None] != np.arange(len(classes)), ~has_kin
+    nearest = squared.min(axis=0, where=apart, initial=np.inf)[has_kin]
+    return Novelty(samples[chosen], max(float(np.quantile(nearest, USUAL_SHARE)), 1e-4))

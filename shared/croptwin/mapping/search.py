@@ -1,0 +1,115 @@
+"""Choosing each feature set's kernel width and penalty, and the blend of the sets, from held-out scores."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from croptwin.assessment.calibration import brier_losses, fit_sharpness, margin_losses
+from croptwin.assessment.folds import Folds
+from croptwin.assessment.resampling import winning_shares
+from croptwin.classifiers.reduction import class_members
+from croptwin.features.planes import FeatureSet, feature_sets
+from croptwin.labels.sampling import fair_shares
+from croptwin.mapping.ensemble import probe_scores
+from croptwin.mapping.fitting import Blend, Candidate, Fitter
+from croptwin.mapping.options import TrainOptions
+from croptwin.mapping.run import Run
+from croptwin.mapping.tiling import in_threads
+
+GAMMAS = (0.3, 1.0, 3.0)
+PENALTIES = (1.0, 10.0, 100.0)
+UNTUNED_GAMMA, UNTUNED_PENALTY = 1.0, 100.0
+SEARCH_SAMPLES = 2000
+BLEND_STEPS = 4
+LEAST_WEIGHT = 0.15  # a lighter member is not worth its time
+
+
+@dataclass(frozen=True)
+class Search:
+    """`scores[candidate]` is (classes, n), held out, for the samples at `rows`. It is empty if nothing was tuned."""
+
+    options: TrainOptions
+    scores: dict[Candidate, np.ndarray]
+    rows: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray
+
+    def choose(self, hidden: np.ndarray | None = None) -> Blend:
+        """The blend that would be chosen without sight of the `hidden` samples' results."""
+        seen = np.ones(len(self.rows), bool) if hidden is None else ~hidden[self.rows]
+        if not self.scores or not seen.any():
+            return untuned_blend(self.options)
+        classes, weights = self.classes[seen], self.weights[seen]
+
+        def loss(candidate: Candidate) -> float:
+            return float(margin_losses(self.scores[candidate][:, seen], classes) @ weights)
+
+        sets = feature_sets(self.options)
+        best = [min((each for each in self.scores if each.groups == groups), key=loss) for groups in sets]
+        scores = np.array([self.scores[candidate][:, seen] for candidate in best])
+        shares = _blend_shares(scores, classes, weights, self.groups[seen]) if len(best) > 1 else np.ones(1)
+        return {best[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable") if shares[at]}
+
+
+def untuned_blend(options: TrainOptions) -> Blend:
+    (gamma,), (penalty,) = _values(options.gamma, (UNTUNED_GAMMA,)), _values(options.penalty, (UNTUNED_PENALTY,))
+    sets = feature_sets(options)
+    return {Candidate(groups, gamma, penalty): 1 / len(sets) for groups in sets}
+
+
+def search_candidates(fitter: Fitter, folds: Folds, run: Run) -> Search:
+    options, training = fitter.options, fitter.training
+    linear = options.kernel == "linear"
+    gammas = _values(options.gamma, (UNTUNED_GAMMA,) if linear else GAMMAS)
+    penalties = _values(options.penalty, tuple(10 * each for each in PENALTIES) if linear else PENALTIES)
+    sets = feature_sets(options)
+    drawn, weights = _draw(training.classes, training.weights, options.seed)
+    scored = folds.numbers[drawn] >= 0
+    rows = drawn[scored]
+    search = Search(options, {}, rows, training.classes[rows], weights[scored], folds.groups[rows])
+    if options.tuning == "none" or len(sets) * len(gammas) * len(penalties) == 1:
+        return search
+
+    def held_out_scores(task: tuple[FeatureSet, float, int]) -> list[np.ndarray]:
+        groups, gamma, fold = task
+        members = fitter.fit_quickly(groups, gamma, penalties, drawn[folds.numbers[drawn] != fold])
+        held = rows[folds.numbers[rows] == fold]
+        return [probe_scores([member], training.probes, held, ["none"])[0] for member in members]
+
+    tasks = list(itertools.product(sets, gammas, np.unique(folds.numbers[rows]).tolist()))
+    for done, results in enumerate(in_threads(held_out_scores, tasks, fitter.usable_threads(run.threads))):
+        groups, gamma, fold = tasks[done]
+        for penalty, scores in zip(penalties, results, strict=True):
+            empty = np.empty((training.class_count, len(rows)), np.float32)
+            search.scores.setdefault(Candidate(groups, gamma, penalty), empty)[:, folds.numbers[rows] == fold] = scores
+        run.progress((done + 1) / len(tasks), "Tuning")
+    return search
+
+
+def _values(given: float | str, automatic: tuple[float, ...]) -> tuple[float, ...]:
+    return automatic if given == "auto" else (float(given),)
+
+
+def _draw(classes: np.ndarray, weights: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """A bounded draw that spares small classes, and how many labelled pixels each drawn sample stands for."""
+    random, sizes = np.random.default_rng(seed), np.bincount(classes)
+    quotas = fair_shares(sizes, max(SEARCH_SAMPLES, 4 * len(sizes)), random)
+    picks = [random.permutation(own)[:quota] for own, quota in zip(class_members(classes), quotas, strict=True)]
+    drawn = np.sort(np.concatenate(picks))
+    return drawn, weights[drawn] * (sizes / quotas)[classes[drawn]]
+
+
+def _blend_shares(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The mean of the best weights over resamplings of the groups, for (members, classes, n).
+
+    With few fields the winner changes from one resampling to the next, so the result stays near an even blend.
+    """
+    steps = itertools.product(range(BLEND_STEPS + 1), repeat=len(scores))
+    mixes = np.array([mix for mix in steps if sum(mix) == BLEND_STEPS], np.float32) / BLEND_STEPS
+    blends = (np.tensordot(mix, scores, 1) for mix in mixes)
+    losses = [brier_losses(blend, classes, fit_sharpness(blend, classes, weights)) * weights for blend in blends]
+    shares = winning_shares(np.array(losses), groups) @ mixes
+    shares[shares < LEAST_WEIGHT] = 0
+    return shares / shares.sum()

@@ -1,0 +1,130 @@
+"""Training: from scenes and labels to a model and the report of its accuracy."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from croptwin.assessment.calibration import DEFAULT_SHARPNESS
+from croptwin.assessment.folds import Folds
+from croptwin.assessment.held_out import HeldOut, save_held_out
+from croptwin.classifiers.novelty import fit_novelty
+from croptwin.labels.labels import Labels
+from croptwin.mapping.ensemble import Member
+from croptwin.mapping.fitting import Blend, Fitter
+from croptwin.mapping.model import Model, save_model
+from croptwin.mapping.options import TrainOptions
+from croptwin.mapping.run import Run
+from croptwin.mapping.search import search_candidates
+from croptwin.mapping.training_report import suspect_labels, training_summary, validation_report, write_report
+from croptwin.mapping.training_set import TrainingSet, gather_training_set, smoothings_of
+from croptwin.mapping.validation import Choice, Validation, first_variant, make_folds, random_pixel_accuracy
+from croptwin.scenes.scene import Scene
+
+
+class Trained(NamedTuple):
+    """`probabilities` is (classes, n), held out, and NaN where a sample was not validated."""
+
+    model: Model
+    probabilities: np.ndarray
+
+
+def train(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run) -> dict[str, Path]:
+    started = time.perf_counter()
+    training = gather_training_set(pairs, options, run.during(0, 0.25))
+    model, probabilities = fit_model(training, make_folds(training, options), options, run.during(0.25, 1))
+    model.report["training"]["seconds"] = round(time.perf_counter() - started, 3)
+
+    ends = np.cumsum([len(pixels.rows) for pixels in training.labelled])
+    held_out = [
+        HeldOut(fingerprint, scene.grid, at.runs, at.rows, at.cols, at.classes, at.regions, own, at.region_names)
+        for fingerprint, scene, at, own in zip(
+            training.fingerprints, training.scenes, training.labelled, np.split(probabilities.T, ends[:-1]), strict=True
+        )
+    ]
+    run.out.mkdir(parents=True, exist_ok=True)
+    outputs = {"model": run.out / "model.croptwin", "held_out": run.out / "held_out.npz"}
+    save_model(model, outputs["model"])
+    save_held_out(held_out, outputs["held_out"])
+    report = {"classes": model.legend.to_json(), **model.report}
+    if report["validation"]:
+        report["validation"] = {**report["validation"], "suspect_labels": suspect_labels(held_out, model.legend)}
+    return {**outputs, "report": write_report(report, run.out)}
+
+
+def fit_model(training: TrainingSet, folds: Folds, options: TrainOptions, run: Run) -> Trained:
+    """Tune and validate on the given folds, then fit to every sample."""
+    fitter = Fitter(training, options)
+    search = search_candidates(fitter, folds, run.during(0, 0.3))
+    blend = search.choose()
+    choice = Choice(first_variant(options), smoothings_of(options)[0], DEFAULT_SHARPNESS)
+    probabilities = np.full((training.class_count, len(training.classes)), np.nan, np.float32)
+    figures, warnings = None, list(training.warnings)
+    calibrated = bool(folds.held_out) and (options.tuning, options.validation) != ("none", "none")
+    if calibrated:
+        validation = Validation(fitter, folds, search, run.during(0.3, 0.85))
+        choice = validation.choose(validation.validated)
+        if options.validation != "none":
+            probabilities = validation.held_out_probabilities()
+            figures = validation_report(training, folds, probabilities)
+            at_random = figures["overall_accuracy"]
+            if folds.method != "random":
+                at_random = random_pixel_accuracy(fitter, blend, choice, run)
+            figures["random_pixel_accuracy_optimistic"] = at_random
+    warnings += _validation_warnings(figures, options)
+
+    run.progress(0.9, "Fitting the model")
+    started, everything = time.perf_counter(), np.arange(len(training.classes))
+    members = fitter.fit(blend, choice.variant, everything)
+    summary = {**training_summary(training), "fit_seconds": round(time.perf_counter() - started, 4)}
+    rows = everything[training.trainable]
+    samples = fitter.scaled(members[0].scaling.groups, rows)
+    novelty = fit_novelty(samples, training.classes[rows], folds.groups[rows], options.seed)
+    description = {**_describe(blend, members, choice, options), "confidence_calibrated": calibrated}
+    report = {"validation": figures, "model": description, "training": summary, "warnings": warnings}
+    model = Model(
+        training.legend,
+        training.expected,
+        training.recipe,
+        tuple(members),
+        choice.smoothing,
+        choice.sharpness,
+        novelty,
+        training.fingerprints,
+        report,
+    )
+    return Trained(model, probabilities)
+
+
+def _describe(blend: Blend, members: Sequence[Member], choice: Choice, options: TrainOptions) -> dict[str, Any]:
+    return {
+        "classifier": options.classifier,
+        **({"multiclass": options.multiclass} if options.classifier == "svm" else {}),
+        "kernel": options.kernel,
+        "reduction_rate": choice.variant.reduction_rate,
+        "class_balance": choice.variant.balance,
+        "basis_size": sum(len(member.machine.basis) for member in members),
+        "smoothing": choice.smoothing,
+        "members": [
+            {
+                "features": "+".join(candidate.groups),
+                "feature_count": len(member.scaling.mean),
+                "weight": round(member.weight, 3),
+                "gamma": candidate.gamma,
+                "penalty": candidate.penalty,
+                "basis_size": len(member.machine.basis),
+            }
+            for candidate, member in zip(blend, members, strict=True)
+        ],
+    }
+
+
+def _validation_warnings(figures: dict[str, Any] | None, options: TrainOptions) -> list[str]:
+    if figures is None and options.validation != "none":
+        return ["Accuracy could not be measured, since no class has two fields or points apart. Label more of them."]
+    if figures and figures["not_validated"]:
+        names = ", ".join(map(repr, figures["not_validated"]))
+        return [f"Trained but not validated, for want of a second field apart from the first: {names}."]
+    return []

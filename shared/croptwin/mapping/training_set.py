@@ -1,0 +1,176 @@
+"""The labelled pixels of one or more scenes, with their features."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from croptwin.errors import UnusableLabels
+from croptwin.features.planes import feature_sets, groups_in
+from croptwin.features.recipe import Recipe, fit_recipe
+from croptwin.labels.labels import Labels
+from croptwin.labels.legend import Legend, merge_legends
+from croptwin.labels.sampling import LabelledPixels, sample_labels
+from croptwin.mapping.options import SMOOTHINGS, TrainOptions
+from croptwin.mapping.probes import Probes, join_probes, probe_scene
+from croptwin.mapping.run import Run
+from croptwin.mapping.survey import survey_scene
+from croptwin.scenes.matching import ExpectedInput, match_scene
+from croptwin.scenes.reader import SceneReader
+from croptwin.scenes.scene import Scene
+
+ENOUGH_INTERIOR = 9
+FIELD_PIXELS = (4, 50_000)
+DOMINANT_SHARE = 0.2
+SOLID = 0.75  # the share of its convex hull that a field fills at least
+SCENES_APART_PX = 2**17
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The arrays are by sample, scene after scene; `labelled` has each scene's own share of them.
+
+    `places` and `mapped` lay the scenes far apart on one plane. `trainable` leaves out the mixed pixels at a polygon's
+    edge, which validation still scores. `fields` numbers the field that a sample lies in, or is -1.
+    """
+
+    recipe: Recipe
+    expected: ExpectedInput
+    legend: Legend
+    scenes: list[Scene]
+    fingerprints: tuple[str, ...]
+    labelled: list[LabelledPixels]
+    probes: Probes
+    classes: np.ndarray
+    weights: np.ndarray
+    trainable: np.ndarray
+    places: np.ndarray
+    fields: np.ndarray
+    mapped: np.ndarray
+    warnings: list[str]
+
+    @property
+    def class_count(self) -> int:
+        return len(self.legend.classes)
+
+
+def smoothings_of(options: TrainOptions) -> tuple[str, ...]:
+    if options.smoothing != "auto":
+        return (options.smoothing,)
+    return SMOOTHINGS if options.features == ("auto",) and options.tuning == "auto" else ("none",)
+
+
+def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run) -> TrainingSet:
+    expected = ExpectedInput.of(pairs[0][0])
+    scenes = [pairs[0][0], *(match_scene(scene, expected) for scene, _ in pairs[1:])]
+    legend, moves = merge_legends([labels.legend for _, labels in pairs])
+    cap = max(options.max_samples // len(pairs), len(legend.classes))
+    drawn = [sample_labels(pair[1], scene.grid, cap, options.seed) for scene, pair in zip(scenes, pairs, strict=True)]
+    groups = groups_in(feature_sets(options))
+
+    with ExitStack() as stack:
+        readers = [stack.enter_context(SceneReader(scene, run.access)) for scene in scenes]
+        run.progress(0, "Sampling the scene")
+        surveys = [survey_scene(reader) for reader in readers]
+        recipe = fit_recipe([patch for survey in surveys for patch in survey.patches], options)
+        probed = []
+        for at, (reader, pixels) in enumerate(zip(readers, drawn, strict=True)):
+            step = run.during(at / len(pairs), (at + 1) / len(pairs))
+            probed.append(probe_scene(reader, recipe, _places(pixels), groups, smoothings_of(options), step))
+
+    labelled = [
+        _with_data(pixels, probes.valid, move) for pixels, probes, move in zip(drawn, probed, moves, strict=True)
+    ]
+    probes = join_probes([probes.take(probes.valid) for probes in probed])
+    classes = np.concatenate([pixels.classes for pixels in labelled])
+    legend, renumber, class_warnings = _classes_with_pixels(legend, classes)
+    labelled = [replace(pixels, classes=renumber[pixels.classes]) for pixels in labelled]
+
+    grids = [scene.grid for scene in scenes]
+    origins = [np.array([0, grids.index(grid) * SCENES_APART_PX]) for grid in grids]
+    warnings = [
+        *(warning for part in (*scenes, *(labels for _, labels in pairs), *drawn) for warning in part.warnings),
+        *_nodata_warnings(drawn, labelled),
+        *class_warnings,
+    ]
+    return TrainingSet(
+        recipe=recipe,
+        expected=expected,
+        legend=legend,
+        scenes=scenes,
+        fingerprints=tuple(scene.fingerprint for scene, _ in pairs),
+        labelled=labelled,
+        probes=probes,
+        classes=renumber[classes],
+        weights=np.concatenate([pixels.weights for pixels in labelled]),
+        trainable=np.concatenate([_trainable(pixels) for pixels in labelled]),
+        places=np.concatenate([_places(pixels) + origin for pixels, origin in zip(labelled, origins, strict=True)]),
+        fields=np.where(np.concatenate([_in_fields(pixels) for pixels in labelled]), _shared_regions(labelled), -1),
+        mapped=np.concatenate([survey.places + origin for survey, origin in zip(surveys, origins, strict=True)]),
+        warnings=list(dict.fromkeys(warnings)),
+    )
+
+
+def _places(pixels: LabelledPixels) -> np.ndarray:
+    return np.column_stack([pixels.rows, pixels.cols])
+
+
+def _with_data(pixels: LabelledPixels, valid: np.ndarray, move: np.ndarray) -> LabelledPixels:
+    """The pixels that have data, with their classes numbered as in the merged legend."""
+    kept = {name: getattr(pixels, name)[valid] for name in ("rows", "cols", "regions", "interior", "weights")}
+    return replace(pixels, **kept, classes=move[pixels.classes[valid]], region_classes=move[pixels.region_classes])
+
+
+def _classes_with_pixels(legend: Legend, classes: np.ndarray) -> tuple[Legend, np.ndarray, list[str]]:
+    """The legend without its empty classes, each class's new index, and a warning if one was dropped."""
+    present = np.bincount(classes, minlength=len(legend.classes)) > 0
+    kept = Legend(tuple(entry for entry, has_pixels in zip(legend.classes, present, strict=True) if has_pixels))
+    if len(kept.classes) < 2:
+        found = f"Only the class {kept.names[0]!r} has" if kept.classes else "No class has"
+        raise UnusableLabels(f"{found} labelled pixels where the scene has data. A map needs at least two classes.")
+    empty = ", ".join(repr(name) for name, has_pixels in zip(legend.names, present, strict=True) if not has_pixels)
+    return kept, np.cumsum(present) - 1, [f"Left out for having no valid pixel in the scene: {empty}."] if empty else []
+
+
+def _nodata_warnings(drawn: Sequence[LabelledPixels], labelled: Sequence[LabelledPixels]) -> list[str]:
+    before, after = (sum(pixels.weights.sum() for pixels in scenes) for scenes in (drawn, labelled))
+    lost = round(before - after)
+    return [f"{lost:,} of {round(before):,} labelled pixels lie on nodata and were left out."] if lost else []
+
+
+def _trainable(pixels: LabelledPixels) -> np.ndarray:
+    if pixels.kind != "polygons":
+        return np.ones(len(pixels.rows), bool)
+    interior = np.bincount(pixels.regions, pixels.interior)
+    enough = (interior > 0) & (np.bincount(pixels.regions, pixels.interior * pixels.weights) >= ENOUGH_INTERIOR)
+    return pixels.interior | ~enough[pixels.regions]
+
+
+def _in_fields(pixels: LabelledPixels) -> np.ndarray:
+    """False for points, and for a raster's regions that are a landscape: huge, or dominant and sprawling."""
+    if pixels.kind != "raster":
+        return np.full(len(pixels.rows), pixels.kind == "polygons")
+    sizes, runs = pixels.region_sizes, pixels.runs
+    is_field = (sizes >= FIELD_PIXELS[0]) & (sizes <= FIELD_PIXELS[1])
+    for region in np.flatnonzero(is_field & (sizes > DOMINANT_SHARE * sizes.sum())):
+        own = runs.take(runs.owners == region)
+        corners = np.vstack([np.column_stack([own.rows + down, x]) for down in (0, 1) for x in (own.starts, own.ends)])
+        is_field[region] = sizes[region] >= SOLID * cv2.contourArea(cv2.convexHull(corners.astype(np.int32)))
+    return is_field[pixels.regions]
+
+
+def _shared_regions(labelled: Sequence[LabelledPixels]) -> np.ndarray:
+    """Region numbers over all scenes. A field that is labelled in two scenes is one region, or it would leak."""
+    numbers: dict[tuple[str, int], int] = {}
+    regions = []
+    for pixels in labelled:
+        parts: Counter[str] = Counter()
+        own = []
+        for name in pixels.region_names:
+            own.append(numbers.setdefault((name, parts[name]), len(numbers)))
+            parts[name] += 1
+        regions.append(np.array(own)[pixels.regions])
+    return np.concatenate(regions)
