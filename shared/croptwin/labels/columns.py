@@ -93,13 +93,16 @@ def examples(values: Sequence[Any]) -> str:
 
 def plausible_columns(table: Table) -> list[str]:
     named = [column for column in table.columns if CLASS_COLUMN.fullmatch(column_key(column))]
-    unnamed = [column for column in table.columns if not is_other_column(column)]
+    # A new layer in QGIS has one column, `id`, and people put the class in it.
+    unnamed = [column for column in table.columns if len(table.columns) == 1 or not is_other_column(column)]
     texts = {column: texts_of(table.columns[column]) for column in named or unnamed}
     if named:  # even an empty one is what was meant, and no other should stand in for it
         plausible = [column for column in named if any(texts[column])] or named
     else:
         plausible = [column for column in unnamed if looks_like_classes(texts[column])]
-        plausible = plausible or (unnamed if len(table.columns) == 1 else [])
+        plausible = plausible or [
+            column for column in unnamed if len(table.columns) == 1 and not is_other_column(column)
+        ]
     # A code beside its name is one choice, not two.
     worded = [column for column in plausible if any(code_of(text) is None for text in set(texts[column]) if text)]
     if len(worded) == 1 and all(same_classes(texts[worded[0]], texts[column]) for column in plausible):

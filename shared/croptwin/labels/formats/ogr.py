@@ -59,7 +59,7 @@ def feature_tables(path: Path, name: str) -> list[str]:
                 ):
                     raise UnreadableFile(f"{name} has a view or a virtual table in place of {table}. Export it again.")
             listed = (
-                database.execute("SELECT table_name FROM gpkg_geometry_columns")
+                database.execute("SELECT table_name FROM gpkg_geometry_columns ORDER BY rowid")
                 if "gpkg_geometry_columns" in plain
                 else []
             )
