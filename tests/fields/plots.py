@@ -58,7 +58,7 @@ class Plots:
         tally.add(self.grid.whole, self.probabilities, self.valid, self.novelty)
         return tally
 
-    def answer(self, options=None, held_out=None, **field_options):
+    def answer(self, options=None, held_out=(), **field_options):
         """The rows of fields.geojson."""
         self.outputs, self.summary = write_field_answers(
             self.tally(**field_options), self.legend, self.folder, options or AnswerOptions(), held_out

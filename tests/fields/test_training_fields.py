@@ -16,7 +16,7 @@ def held_out(*regions):
     rows, cols = np.nonzero(sampled >= 0)
     owners = sampled[rows, cols]
     probabilities = np.array([region[2] for region in regions], np.float32)[owners]
-    return HeldOut("", UTM, runs.take(runs.owners >= 0), rows, cols, owners * 0, owners, probabilities)
+    return [HeldOut("", UTM, runs.take(runs.owners >= 0), rows, cols, owners * 0, owners, probabilities)]
 
 
 def test_a_wrong_label_that_the_map_repeats_is_still_flagged(plots):
@@ -51,6 +51,16 @@ def test_a_training_field_that_was_not_validated_confirms_nothing(plots):
     (row,) = plots.answer(held_out=held_out((np.s_[:10, :10], np.s_[:10, :10], NOT_VALIDATED)), declared_column="sown")
     assert (row["judged_by"], row["crop"], row["agreement"]) == ("training", "wheat", "inconclusive")
     assert "no held-out prediction for 1 field" in plots.summary["warnings"][-1]
+
+
+def test_each_set_of_labels_on_the_scene_counts(plots):
+    plots.field((0, 0, 10, 10))
+    plots.field((0, 50, 10, 60))
+    both = held_out((np.s_[:10], np.s_[:10], MAIZE)) + held_out((np.s_[50:], np.s_[50:], RYE))
+    assert [(row["judged_by"], row["crop"]) for row in plots.answer(held_out=both)] == [
+        ("held_out", "maize"),
+        ("held_out", "rye"),
+    ]
 
 
 def test_fields_away_from_all_labels_are_judged_by_the_map(plots):

@@ -22,9 +22,9 @@ VISIT_COLUMNS = ("visit_rank", "visit_reason", "id", "status", "crop", "confiden
 
 
 def write_field_answers(
-    tally: FieldTally, legend: Legend, out: Path, options: AnswerOptions, held_out: HeldOut | None
+    tally: FieldTally, legend: Legend, out: Path, options: AnswerOptions, held_out: Sequence[HeldOut]
 ) -> tuple[dict[str, Path], dict[str, Any]]:
-    """The files by output name, and `fields` for report.json. Give `held_out` only for the scene that it is of."""
+    """The files by output name, and `fields` for report.json. `held_out` must be of this very scene."""
     answers = answer_columns(tally, legend, options, held_out)
     summary = _summary(answers, tally, legend)
     columns = with_attributes(answers, tally.fields)
@@ -40,12 +40,13 @@ def write_field_answers(
     return outputs, summary
 
 
-def answer_columns(tally: FieldTally, legend: Legend, options: AnswerOptions, held_out: HeldOut | None) -> Columns:
+def answer_columns(tally: FieldTally, legend: Legend, options: AnswerOptions, held_out: Sequence[HeldOut]) -> Columns:
     fields, shapes, counts, evidence = tally.fields, tally.shapes, tally.counts(), tally.evidence()
     judged_by = np.full(len(fields), MAP)
-    if held_out is not None:
-        mixed = verdicts.is_mixed(evidence, options)
-        evidence, judged_by = judge_training_fields(evidence, counts.inside, shapes, held_out, mixed)
+    mixed = verdicts.is_mixed(evidence, options)
+    for labelled in held_out:
+        evidence, basis = judge_training_fields(evidence, counts.inside, shapes, labelled, mixed)
+        judged_by = np.where((basis == MAP) | (judged_by == HELD_OUT), judged_by, basis)
     status = verdicts.statuses(evidence, counts, shapes, options)
     answered = np.isin(status, verdicts.ANSWERED)
     first, second = np.where(answered, np.argsort(-evidence.probabilities, axis=1, kind="stable")[:, :2].T, -1)

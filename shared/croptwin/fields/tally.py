@@ -4,7 +4,7 @@ All sums are integers, so they do not depend on how the scene is cut or in which
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,14 +69,21 @@ class FieldTally:
 
     def add(self, window: Window, probabilities: np.ndarray, valid: np.ndarray, novelty: np.ndarray) -> None:
         """Count a window, once. `probabilities` is (classes, rows, cols), and may hold anything where not `valid`."""
+        for rows, strip in self._strips(window):
+            self._add_strip(strip, _planes(probabilities[:, rows], valid[rows], novelty[rows]))
+
+    def add_missing(self, window: Window) -> None:
+        """Count a window that has no data. Left out, it would make its fields look smaller than they are."""
+        for _, strip in self._strips(window):
+            self._add_strip(strip, ())
+
+    def _strips(self, window: Window) -> Iterator[tuple[slice, Window]]:
         left, top, width, height = map(int, window.flatten())
         step = max(1, min(STRIP_PIXELS // width, self._most_rows))
         for first in range(0, height, step):
-            rows = slice(first, first + step)
-            strip = Window(left, top + first, width, min(step, height - first))
-            self._add_strip(strip, _planes(probabilities[:, rows], valid[rows], novelty[rows]))
+            yield slice(first, first + step), Window(left, top + first, width, min(step, height - first))
 
-    def _add_strip(self, strip: Window, planes: Iterator[np.ndarray]) -> None:
+    def _add_strip(self, strip: Window, planes: Iterable[np.ndarray]) -> None:
         runs = self._outlines.runs(strip)
         if not len(runs.rows):
             return
@@ -91,7 +98,7 @@ class FieldTally:
             totals = cv2.integral(plane.view(np.uint8).reshape(1, -1))[1]
             sums.append(np.bincount(slots, totals.take(ends) - totals.take(starts), len(targets)))
         with self._lock:
-            self._sums[targets] += np.array(sums, np.int64).T
+            self._sums[targets, : len(sums)] += np.array(sums, np.int64).T
 
     def save(self, path: Path) -> None:
         rows = np.flatnonzero(self._sums[:, _PIXELS])

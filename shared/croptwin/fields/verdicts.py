@@ -55,8 +55,9 @@ def statuses(evidence: Evidence, counts: PixelCounts, shapes: FieldShapes, optio
 
 def declared_classes(declared: Sequence[str | None], legend: Legend) -> np.ndarray:
     """Each declaration's class index, NOT_DECLARED or NOT_IN_MODEL."""
-    found = {name: legend.find(name) for name in set(declared) if name}
-    indices = {name: NOT_IN_MODEL if index is None else index for name, index in found.items()}
+    names = [name for name in set(declared) if name]
+    found = (NOT_IN_MODEL if index is None else index for index in legend.find_all(names))
+    indices = dict(zip(names, found, strict=True))
     return np.array([indices[name] if name else NOT_DECLARED for name in declared], np.int64)
 
 

@@ -115,6 +115,8 @@ class _Mapper:
         def map_tile(tile: Window) -> None:
             predicted = predict_tile(reader, self.model, tile)
             if predicted is None:
+                if self.tally:
+                    self.tally.add_missing(tile)
                 return
             self.areas.add(tile, predicted.classes, predicted.valid, predicted.novelty)
             if self.tally:
@@ -138,9 +140,7 @@ class _Mapper:
         here = [each for each in held_out if each.fingerprint == self.fingerprint and each.grid == self.scene.grid]
         report = self._report(here)
         if self.tally:
-            answers, report["fields"] = write_field_answers(
-                self.tally, legend, run.out, self.options, next(iter(here), None)
-            )
+            answers, report["fields"] = write_field_answers(self.tally, legend, run.out, self.options, here)
             outputs |= answers
         outputs["report"] = write_report(report, run.out)
         picture = quicklook(self.scene, run.access)
