@@ -31,7 +31,7 @@ def item_of(grid=UTM, dates=(), measured_here=True):
             {"value": 2, "name": "blé dur", "colour": [0, 0, 9], "pixels": 0},
         ],
         "validation": {
-            "method": "spatial",
+            "method": "fields",
             "overall_accuracy": 0.9,
             "kappa": 0.8,
             "measured_on_this_scene": measured_here,

@@ -37,7 +37,7 @@ def report_of(plots):
         ],
         "validation": {
             **accuracy_report(matrix, NAMES),
-            "method": "spatial",
+            "method": "fields",
             "interval": [0.91, 0.99],
             "not_validated": [NAMES[2]],
             "suspect_labels": [{"name": "<i>", "label": NAMES[0], "predicted": NAMES[1], "share": 0.8}],
@@ -92,6 +92,7 @@ def test_the_page_stands_alone_and_shows_names_as_text(tmp_path, browser):
         "#warnings": "<h1>Band 3 was dropped.",
         "#fields": "<b>north</b>\tImagery contradicts the declaration",
         "#accuracy": "98.8% of their pixels",
+        "#accuracy tbody": "=SUM(A1)\t99%\t99%",
         "#confusion": "Rows are reference",
         "#suspects": f"<i> is labelled {NAMES[0]}",
     }.items():
@@ -100,6 +101,14 @@ def test_the_page_stands_alone_and_shows_names_as_text(tmp_path, browser):
     pin, picture = (page.locator(part).bounding_box() for part in (".picture .pin", "img[alt='The crop map']"))
     assert (pin["x"] + pin["width"] / 2 - picture["x"]) / picture["width"] == pytest.approx(16 / 64, abs=0.01)
     assert (pin["y"] + pin["height"] / 2 - picture["y"]) / picture["height"] == pytest.approx(48 / 64, abs=0.01)
+
+
+def test_a_contradiction_is_softened_for_a_crop_that_the_model_misses(tmp_path):
+    plots = Plots(tmp_path, names=NAMES)
+    report = report_of(plots)
+    assert "often misses" not in write_page(plots, report)["report_html"].read_text()
+    report["validation"]["per_class"][0]["recall"] = 0.2
+    assert "often misses" in write_page(plots, report)["report_html"].read_text()
 
 
 def test_on_a_phone_and_for_another_scene(tmp_path, browser):

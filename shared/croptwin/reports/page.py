@@ -36,6 +36,7 @@ def write_report_page(
         no_data_colour=hex_colour([NO_DATA_GREY] * 3),
         colours={entry.name: hex_colour(entry.colour) for entry in legend.classes},
         crops=_crops_by_area(report),
+        often_missed=_often_missed(validation["per_class"] if validation else [], legend, report.get("fields")),
         matrix=validation and _matrix_view(validation["confusion_matrix"]),
     )
     outputs["report_html"].write_text(page, encoding="utf-8", errors="replace")
@@ -47,6 +48,13 @@ def _crops_by_area(report: dict[str, Any]) -> list[dict[str, Any]]:
     total = sum(entry[measure] for entry in report["classes"])
     crops = [{**entry, "share": entry[measure] / total if total else 0} for entry in report["classes"]]
     return sorted(crops, key=lambda crop: -crop["share"])
+
+
+def _often_missed(per_class: list[dict[str, Any]], legend: Legend, fields: dict[str, Any] | None) -> set[str]:
+    """Declared crops of which validation found less than half, so that a contradiction is weak evidence."""
+    weak = {legend.find(entry["name"]) for entry in per_class if entry["recall"] is not None and entry["recall"] < 0.5}
+    declared = {field["declared_crop"] for field in fields["to_visit"]} if fields else set()
+    return {name for name in declared if name and legend.find(name) in weak}
 
 
 def _matrix_view(matrix: dict[str, Any]) -> dict[str, Any]:
@@ -62,7 +70,11 @@ def _matrix_view(matrix: dict[str, Any]) -> dict[str, Any]:
 
 
 def _percent(fraction: float | None, decimals: int = 0) -> str:
-    return "\N{EN DASH}" if fraction is None else f"{fraction:.{decimals}%}"
+    """Rounding never turns a nearly perfect figure into a perfect one."""
+    if fraction is None:
+        return "\N{EN DASH}"
+    shown = fraction if fraction >= 1 else min(fraction, 1 - 10 ** -(decimals + 2))
+    return f"{shown:.{decimals}%}"
 
 
 def _number(value: float | None, decimals: int = 0) -> str:
