@@ -1,0 +1,92 @@
+"""`croptwin compare`: several configurations on the same folds, without a server."""
+
+import json
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.table import Column, Table
+
+from croptwin.cli import arguments
+from croptwin.cli.local import local_run
+from croptwin.cli.terminal import HELD_OUT
+from croptwin.errors import InvalidOption
+from croptwin.labels.options import LabelOptions
+from croptwin.labels.register import register_labels
+from croptwin.mapping.compare import CompareOptions
+from croptwin.mapping.compare import compare as compare_configurations
+from croptwin.options import share_options
+from croptwin.scenes.options import SceneOptions
+from croptwin.scenes.register import register_scene
+
+FIGURES = {
+    "overall_accuracy": ("Accuracy", "{:.1%}"),
+    "kappa": ("Kappa", "{:.3f}"),
+    "feature_count": ("Features", "{}"),
+    "training_seconds": ("Train s", "{:.2f}"),
+    "fit_seconds": ("Fit s", "{:.3f}"),
+    "classification_seconds": ("Classify s", "{:.3f}"),
+}
+
+
+@click.command("compare")
+@arguments.scene_files
+@arguments.label_files
+@arguments.label_column
+@click.option(
+    "--configuration",
+    "-c",
+    "configurations",
+    metavar='"KEY=VALUE ..."',
+    multiple=True,
+    help="Training options to compare; repeat for each. By default, the four classifiers.",
+)
+@arguments.settings
+@click.option("--out", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="Where report.json goes.")
+def compare(
+    scene_files: Sequence[str],
+    label_files: Sequence[str],
+    label_column: str | None,
+    configurations: Sequence[str],
+    settings: dict[str, str],
+    out: Path | None,
+) -> None:
+    """Score and time several configurations on the same folds. What --set gives holds for them all."""
+    given: dict[str, Any] = settings | ({"label_column": label_column} if label_column else {})
+    if configurations and "configurations" in given:
+        raise InvalidOption("Give configurations by --configuration or by --set, not both.")
+    if configurations:
+        given["configurations"] = [_configuration(text) for text in configurations]
+    scene_options, label_options, options = share_options(given, SceneOptions, LabelOptions, CompareOptions)
+    with (
+        tempfile.TemporaryDirectory() as unkept,
+        local_run(out or Path(unkept), [*scene_files, *label_files]) as (run, scratch),
+    ):
+        scene = register_scene(scene_files, scratch / "scene", scene_options)
+        labels = register_labels(label_files, scratch / "labels", label_options)
+        report = json.loads(compare_configurations(scene, labels, options, run)["report"].read_text(encoding="utf-8"))
+    _show(report)
+
+
+def _configuration(text: str) -> dict[str, str]:
+    try:
+        return dict(pair.split("=", 1) for pair in shlex.split(text))
+    except ValueError as error:
+        raise InvalidOption(f"--configuration takes KEY=VALUE pairs with spaces between them, not {text!r}.") from error
+
+
+def _show(report: Mapping[str, Any]) -> None:
+    for warning in report["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
+    columns = (Column(title, justify="right", no_wrap=True) for title, _ in FIGURES.values())
+    table = Table(Column("Configuration", overflow="fold"), *columns, box=None, pad_edge=False)
+    for row in report["configurations"]:
+        cells = ("-" if row[key] is None else form.format(row[key]) for key, (_, form) in FIGURES.items())
+        table.add_row(row["name"], *cells)
+    Console(markup=False, emoji=False).print(table)
+    if validation := report["configurations"][0]["validation"]:
+        click.echo(f"Accuracy is on {HELD_OUT[validation['method']]}.")

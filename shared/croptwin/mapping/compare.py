@@ -1,0 +1,131 @@
+"""Several ways to train, scored on the same folds and timed."""
+
+import importlib
+import time
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from marshmallow import fields, validate
+from rasterio.windows import Window
+
+from croptwin.errors import InvalidOption
+from croptwin.features.texture import texture_planes
+from croptwin.labels.labels import Labels
+from croptwin.mapping.model import Model
+from croptwin.mapping.options import TrainOptions
+from croptwin.mapping.prediction import predict_tile
+from croptwin.mapping.run import Run
+from croptwin.mapping.tiling import in_threads, tile_side_px, tiles_in
+from croptwin.mapping.train import fit_model
+from croptwin.mapping.training_report import write_report
+from croptwin.mapping.training_set import TrainingSet, gather_training_set
+from croptwin.mapping.validation import make_folds
+from croptwin.options import Several, load_options, option
+from croptwin.scenes.reader import SceneReader
+from croptwin.scenes.scene import Scene
+
+MAX_CONFIGURATIONS = 24
+FOLD_OPTIONS = ("validation", "seed", "max_samples")
+TIMED_TILES = 4
+
+
+@dataclass(frozen=True)
+class CompareOptions(TrainOptions):
+    """The training options here hold for every configuration that does not set its own."""
+
+    configurations: tuple[Mapping[str, Any], ...] = option(
+        tuple({"classifier": name} for name in ("svm", "twsvm", "lstsvm", "sr-lstsvm")),
+        Several(fields.Dict(keys=fields.String()), validate=validate.Length(1, MAX_CONFIGURATIONS)),
+        "What to compare. Each is an object of training options, with a `name` if you like.",
+    )
+
+    def __post_init__(self) -> None:
+        resolved = [options for _, options in self.named()]
+        for name in FOLD_OPTIONS:
+            if len({getattr(options, name) for options in resolved}) > 1:
+                raise InvalidOption(f"configurations: They share their folds, so `{name}` must be the same in all.")
+
+    def named(self) -> list[tuple[str, TrainOptions]]:
+        common = {key: value for key, value in asdict(self).items() if key != "configurations"}
+        named = []
+        for number, given in enumerate(self.configurations, 1):
+            own = {key: value for key, value in given.items() if key != "name"}
+            try:
+                options = load_options(TrainOptions, common | own)
+            except InvalidOption as error:
+                raise InvalidOption(f"Configuration {number}: {error}") from error
+            named.append((str(given.get("name") or _summary(options, own)), options))
+        return named
+
+
+def compare(scene: Scene, labels: Labels, options: CompareOptions, run: Run) -> dict[str, Path]:
+    """Each configuration is tuned and validated just as `train` would do it, one after another."""
+    configurations, folds, results, warnings = options.named(), None, [], []
+    for at, (name, own) in enumerate(configurations):
+        step = run.during(at / len(configurations), (at + 1) / len(configurations))
+        _load_libraries(own)
+        started = time.perf_counter()
+        training = gather_training_set([(scene, labels)], own, step.during(0, 0.2))
+        gathering_s = time.perf_counter() - started
+        folds = folds or make_folds(training, own)
+        started = time.perf_counter()
+        model = fit_model(training, folds, own, step.during(0.2, 0.9)).model
+        training_s = gathering_s + time.perf_counter() - started
+        step.progress(0.9, "Timing classification")
+        validation, summary = model.report["validation"], model.report["training"]
+        results.append(
+            {
+                "name": name,
+                **{figure: (validation or {}).get(figure) for figure in ("overall_accuracy", "interval", "kappa")},
+                "feature_count": sum(member["feature_count"] for member in model.report["model"]["members"]),
+                "training_seconds": round(training_s, 4),
+                "fit_seconds": summary["fit_seconds"],
+                **_time_classification(model, training, run),
+                "options": asdict(own),
+                "model": model.report["model"],
+                "validation": validation,
+            }
+        )
+        warnings += model.report["warnings"]
+    run.out.mkdir(parents=True, exist_ok=True)
+    report = {
+        "configurations": results,
+        "training": {key: value for key, value in summary.items() if key != "fit_seconds"},
+        "warnings": list(dict.fromkeys(warnings)),
+    }
+    return {"report": write_report(report, run.out)}
+
+
+def _summary(options: TrainOptions, given: Mapping[str, Any]) -> str:
+    values = {key: getattr(options, key) for key in given}
+    texts = {key: ",".join(map(str, value)) if isinstance(value, tuple) else value for key, value in values.items()}
+    return " ".join(f"{key}={text}" for key, text in texts.items()) or "defaults"
+
+
+def _load_libraries(options: TrainOptions) -> None:
+    """Otherwise the first configuration to need one would be charged for its import."""
+    if options.classifier in ("svm", "twsvm"):
+        importlib.import_module(f"croptwin.classifiers.{options.classifier}")
+    if "texture" in options.features:
+        texture_planes(np.zeros((8, 8), np.float32), 0, 1, options.grey_levels, options.texture_window_px)
+
+
+def _time_classification(model: Model, training: TrainingSet, run: Run) -> dict[str, Any]:
+    """Reading, features and prediction, on the few tiles that hold the most labels, and so surely have data."""
+    (scene,), (pixels,) = training.scenes, training.labelled
+    side_px = tile_side_px(scene, training.class_count)
+    labelled = Counter(zip((pixels.rows // side_px).tolist(), (pixels.cols // side_px).tolist(), strict=True))
+    tiles = tiles_in(scene.grid.whole, side_px)
+    tiles.sort(key=lambda tile: -labelled[tile.row_off // side_px, tile.col_off // side_px])
+
+    def classify(tile: Window) -> int:
+        return 0 if predict_tile(reader, model, tile) is None else tile.width * tile.height
+
+    with SceneReader(scene, run.access) as reader:
+        started = time.perf_counter()
+        count = sum(in_threads(classify, tiles[:TIMED_TILES], run.threads))
+        return {"classification_seconds": round(time.perf_counter() - started, 4), "classified_pixels": count}
