@@ -93,8 +93,9 @@ def test_the_page_stands_alone_and_shows_names_as_text(tmp_path, browser):
         "#fields": "<b>north</b>\tImagery contradicts the declaration",
         "#accuracy": "98.8% of their pixels",
         "#accuracy tbody": "=SUM(A1)\t99%\t99%",
+        "#accuracy tbody tr:last-child": "not tested",
         "#confusion": "Rows are reference",
-        "#suspects": f"<i> is labelled {NAMES[0]}",
+        "#suspects": f"<i>: labelled {NAMES[0]}",
     }.items():
         assert words in page.inner_text(part)
     assert "not measured" not in page.inner_text("body").lower()
