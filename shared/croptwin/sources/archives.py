@@ -17,7 +17,7 @@ MAX_UNPACKED_BYTES = 64 * 2**30
 MAX_EXPANSION = 200  # times the packed size; imagery stays far below, a zip bomb does not
 ANY_EXPANSION_BYTES = 2 * 2**30  # masks and label rasters do pack that well
 DOCUMENTS_IN_ZIP_FORM = {".xlsx", ".xlsm", ".ods", ".kmz", ".npz", ".docx", ".croptwin"}
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, OSError)
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, IndexError, OSError)
 
 
 def is_archive(path: Path) -> bool:
