@@ -11,13 +11,12 @@ import numpy as np
 from affine import Affine
 from rasterio.crs import CRS
 
-from croptwin.errors import InvalidOption, LimitExceeded
+from croptwin.errors import InputError, InvalidOption, LimitExceeded
 from croptwin.scenes.grid import Grid, apply, crs_from_text
 from croptwin.scenes.placement import covering_window, overlap, to_pixels
 from croptwin.scenes.planes import Intake, read_metadata
 from croptwin.scenes.scene import Scene
 from croptwin.sources.gather import gather
-from croptwin.sources.gdal import GDAL_ERRORS
 
 MAX_VERTICES = 1_000_000
 
@@ -41,7 +40,7 @@ def cut_to_area(scene: Scene, area: Any, intake: Intake) -> Scene:
     try:
         cols, rows = to_pixels(plane, grid, vertices[:, 0], vertices[:, 1])
         window = overlap(covering_window(cols.min(), rows.min(), cols.max(), rows.max()), grid.whole)
-    except (*GDAL_ERRORS, OverflowError, ValueError):
+    except (InputError, OverflowError, ValueError):
         window = None
     if window is None:
         corners = np.array([0.0, grid.width]), np.array([grid.height, 0.0])

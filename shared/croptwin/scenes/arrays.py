@@ -1,11 +1,7 @@
 """Bare arrays in MATLAB and .npy files. They have no CRS, so they are mapped in pixel space."""
 
-import struct
 import tempfile
-import tokenize
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +14,10 @@ from croptwin.scenes.planes import Intake, Plane, check_size
 from croptwin.scenes.raw import raw_layout, raw_source
 from croptwin.sources.archives import check_expansion
 from croptwin.sources.gather import new_folder
-from croptwin.sources.gdal import damaged
+from croptwin.sources.gdal import damaged, parse_errors
 
 NPY, MATLAB, MATLAB_7_3 = b"\x93NUMPY", b"MATLAB ", b"MATLAB 7.3"
 FEW_BANDS = 32
-DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, SyntaxError, struct.error, zlib.error)
 
 
 def is_array_file(path: Path) -> bool:
@@ -30,20 +25,8 @@ def is_array_file(path: Path) -> bool:
         return file.read(10).startswith((NPY, MATLAB))
 
 
-@contextmanager
-def array_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (*DAMAGE, tokenize.TokenError) as error:
-        raise damaged(path.name) from error
-    except OSError as error:
-        if error.errno:  # the system's fault, such as a full disk; HDF5's complaints have no number
-            raise
-        raise damaged(path.name) from error
-
-
 def stored_arrays(path: Path) -> list[StoredArray]:
-    with array_errors(path), path.open("rb") as file:
+    with parse_errors(path.name), path.open("rb") as file:
         head = file.read(10)
         if head.startswith(MATLAB):
             return list(version_7_3_arrays(path) if head == MATLAB_7_3 else version_5_arrays(path))
@@ -84,7 +67,7 @@ def located(path: Path, array: StoredArray, folder: Path) -> tuple[Path, int]:
     if array.expand:
         check_expansion(path, array.size_bytes)
         data, offset = new_folder(folder, "expanded") / "cube.raw", 0
-        with array_errors(path), data.open("wb") as file:
+        with parse_errors(path.name), data.open("wb") as file:
             array.expand(file)
     if data.stat().st_size < offset + array.size_bytes:
         raise damaged(path.name)
@@ -104,6 +87,7 @@ def read_array(path: Path, variable: str | None = None, ndim: int = 2, option: s
 def array_planes(path: Path, intake: Intake) -> list[Plane]:
     planes = []
     for array in chosen_arrays(path, intake.options.variables, (3, 2), "variables"):
+        intake.variables_found.add(array.name)
         lengths = long_axes(array)
         if len(lengths) == 2:
             lengths, axes = [1, *lengths], [0, 1, 2]

@@ -14,6 +14,7 @@ from croptwin.scenes.bands import Band, listed, some_of
 from croptwin.scenes.options import MatchOptions
 
 NAMESAKE_TOLERANCE = 0.03  # of the wavelength: red is 655 nm on Landsat and 665 on Sentinel-2; their B5s are unlike
+EXACT_NM = 0.5
 YEAR_DAYS = 365.2425
 
 Channels = dict[Band, list[Band]]
@@ -118,10 +119,27 @@ class BandMatcher:
             if key not in pairs and other not in taken:
                 pairs[key] = other
                 taken.add(other)
+        if not all(key in pairs for key in needed):
+            pairs |= self.shifted_pairs(needed, pairs, [(cost[0], key, other) for cost, key, other in ranked])
         gaps = [self.gap_nm(key, other) or 0 for key, other in pairs.items()]
         if max(gaps, default=0) >= 1:
             self.warnings.append(f"The scene's wavelengths differ from the model's by up to {max(gaps):.0f} nm.")
         return pairs
+
+    def shifted_pairs(
+        self, needed: Sequence[Band], pairs: dict[Band, Band], ranked: Sequence[tuple[float, Band, Band]]
+    ) -> dict[Band, Band]:
+        """A drift of over half the band spacing leaves the nearest neighbours one short. Exact pairs are not undone."""
+        loose = [key for key in needed if key not in pairs or (self.gap_nm(key, pairs[key]) or 0) > EXACT_NM]
+        free = {other for _, key, other in ranked if key.wavelength_nm and other.wavelength_nm}
+        free -= {other for key, other in pairs.items() if key not in loose}
+        if len(free) < len(loose) or not all(key.wavelength_nm for key in loose):
+            return {}
+        loose, others = (sorted(side, key=lambda key: key.wavelength_nm or 0) for side in (loose, free))
+        allowed = {(key, other): gap for gap, key, other in ranked}
+        runs = [list(zip(loose, others[first:], strict=False)) for first in range(len(others) - len(loose) + 1)]
+        fitting = [run for run in runs if all(pair in allowed for pair in run)]
+        return dict(min(fitting, key=lambda run: sum(map(allowed.__getitem__, run)), default=[]))
 
     @staticmethod
     def alike_in_terms(known: Channels, offered: Channels) -> bool:

@@ -72,7 +72,7 @@ def positions_of(token: str, bands: Sequence[Band]) -> list[int]:
         low, high = float(span[1]), float(span[2] or span[1])
         reach = 0 if span[2] else min([NEAR_NM, *(abs(nm - low) for nm in known.values())]) + 1e-6
         return [at for at, nm in known.items() if low - reach <= nm <= high + reach]
-    key = name_key(token)
+    key = name_key(token) or None
     return [
         at
         for at, band in enumerate(bands)

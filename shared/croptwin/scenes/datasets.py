@@ -14,27 +14,28 @@ from croptwin.scenes.grid import Grid
 from croptwin.scenes.naming import date_in, described_band, nanometres_in, without_placeholder
 from croptwin.scenes.planes import Intake, Plane, check_band_count
 from croptwin.scenes.scene import Source
-from croptwin.sources.gdal import damaged
 
 MAX_BLOCK_BYTES = 2**30
 LONGEST_IN_MICROMETRES = 100
 
 
-def dataset_source(dataset: Any, href: str, name: str, stamp: str, variable: str | None = None) -> Source:
+def dataset_source(dataset: Any, href: str, name: str, stamp: str) -> Source:
     if dataset.count == 0:
         raise UnreadableFile(f"{name} holds no bands.")
     check_band_count(name, dataset.count)
     if any("complex" in dtype for dtype in dataset.dtypes):
         raise UnreadableFile(f"{name} holds complex numbers. Save their magnitude, or two real bands.")
-    if not all(map(math.isfinite, dataset.transform)) or not 1e-30 < abs(dataset.transform.determinant) < 1e30:
-        raise damaged(name)
     dtype = np.result_type(*set(dataset.dtypes))
     rows, cols = dataset.block_shapes[0]
     block = (dataset.count if dataset.interleaving == Interleaving.pixel else 1, rows, cols)
-    if math.prod(block) * dtype.itemsize > MAX_BLOCK_BYTES:
-        raise LimitExceeded(f"{name} is stored in blocks of over {MAX_BLOCK_BYTES >> 30} GiB. Save it with tiles.")
+    check_block(name, math.prod(block) * dtype.itemsize)
     has_overviews = bool(dataset.overviews(1))
-    return Source(href, name, stamp, dataset.driver, Grid.of(dataset), dtype.name, block, has_overviews, variable)
+    return Source(href, name, stamp, dataset.driver, Grid.of(dataset), dtype.name, block, has_overviews)
+
+
+def check_block(name: str, size_bytes: int) -> None:
+    if size_bytes > MAX_BLOCK_BYTES:
+        raise LimitExceeded(f"{name} is stored in blocks of over {MAX_BLOCK_BYTES >> 30} GiB. Save it with tiles.")
 
 
 def dataset_planes(dataset: Any, source: Source, origin: str, intake: Intake) -> list[Plane]:

@@ -38,7 +38,7 @@ class Found:
 def find_planes(sources: Sequence[str | Path | Mapping], intake: Intake) -> list[Plane]:
     check_file_count(len(sources))
     hrefs = [source["href"] if is_link(source) else source for source in sources]  # type: ignore[index]
-    drivers = probe([href for href in hrefs if isinstance(href, str)], intake)
+    drivers, downloaded = probe([href for href in hrefs if isinstance(href, str)], intake)
     entries: list[Found | stac.Item | str] = []
     for href in hrefs:
         if isinstance(href, Mapping):
@@ -46,12 +46,12 @@ def find_planes(sources: Sequence[str | Path | Mapping], intake: Intake) -> list
         elif isinstance(href, str) and drivers.get(href):
             entries.append(href)
         else:
-            entries += [entry for found in fetch(href, intake) for entry in sort_out(found)]
+            entries += [entry for found in expand(href, downloaded, intake) for entry in sort_out(found)]
     items = [entry for entry in entries if isinstance(entry, stac.Item)]
     rasters = keep_imagery([entry for entry in entries if isinstance(entry, Found | str)], items, intake)
     check_file_count(len(rasters))
     files = [
-        local_planes(entry, intake) if isinstance(entry, Path) else remote_planes(entry, str(drivers[entry]), intake)
+        local_planes(entry, intake) if isinstance(entry, Path) else remote_planes(entry, drivers[entry], intake)
         for entry in rasters
     ]
     planes = [*open_items(items, intake), *with_file_names(files, intake)]
@@ -70,19 +70,18 @@ def check_file_count(count: int) -> None:
         raise LimitExceeded(f"The scene has {count:,} files. The limit is {MAX_FILES:,}.")
 
 
-def probe(hrefs: Sequence[str], intake: Intake) -> dict[object, str | None]:
-    """The driver of each URL that can be read by range. The requests overlap, since each is mostly waiting."""
+def probe(hrefs: Sequence[str], intake: Intake) -> tuple[dict[str, str], dict[str, Path]]:
+    """The driver of each URL that can be read by range, and the downloads of the rest."""
     urls = list(dict.fromkeys(filter(is_url, hrefs)))
-    pool = ThreadPoolExecutor(REQUESTS_AT_ONCE)
-    try:
-        return dict(zip(urls, pool.map(lambda url: ranged_driver(url, intake), urls), strict=True))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:  # each request is mostly waiting
+        found = dict(zip(urls, pool.map(lambda url: ranged_driver(url, intake), urls), strict=True))
+    drivers = {url: driver for url, driver in found.items() if driver}
+    return drivers, download([url for url in urls if url not in drivers], intake.folder, intake.access)
 
 
-def fetch(href: str | Path, intake: Intake) -> list[Found]:
+def expand(href: str | Path, downloaded: Mapping[str, Path], intake: Intake) -> list[Found]:
     url = str(href) if is_url(href) else None
-    given = download(url, intake.folder, intake.access) if url else Path(os.path.abspath(local_path(href)))  # noqa: PTH100
+    given = downloaded[url] if url else Path(os.path.abspath(local_path(href)))  # noqa: PTH100
     return [Found(path, path == given, url) for path in gather([given], intake.folder, intake.access)]
 
 
@@ -146,12 +145,12 @@ def open_items(items: Sequence[stac.Item], intake: Intake) -> list[Plane]:
     chosen = [(item, stac.chosen_assets(item, intake)) for item in {item.id: item for item in items}.values()]
     hrefs = [asset.href for _, assets in chosen for asset in assets]
     check_file_count(len(hrefs))
-    drivers = probe(hrefs, intake)
+    drivers, downloaded = probe(hrefs, intake)
 
     def open_asset(href: str) -> list[Plane]:
         if driver := drivers.get(href):
             return remote_planes(href, driver, intake)
-        path = download(href, intake.folder, intake.access) if is_url(href) else local_path(href)
+        path = downloaded.get(href) or local_path(href)
         check_readable(path := intake.access.checked_path(path, intake.folder))
         check_companions(path, intake.folder, intake.access)
         return local_planes(path, intake)

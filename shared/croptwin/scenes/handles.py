@@ -15,9 +15,10 @@ from rasterio.windows import Window
 from croptwin.errors import SourceUnavailable
 from croptwin.scenes.raw import read_raw
 from croptwin.scenes.scene import Source, local_stamp
+from croptwin.scenes.variables import read_chunked
 from croptwin.sources.access import Access
 from croptwin.sources.gather import check_readable
-from croptwin.sources.gdal import OPENING, open_enclosed, open_local, read_errors, sidecars
+from croptwin.sources.gdal import OPENING, check_hdf5, open_enclosed, open_local, parse_errors, read_errors, sidecars
 from croptwin.sources.hrefs import is_url
 
 if TYPE_CHECKING:
@@ -57,12 +58,15 @@ class Handles:
         self.access, self.folder = access, folder
         self.idle: list[Handle] = []
         self.remote_files: dict[str, RemoteFile] = {}
+        self.hdf5_files: dict[str, Any] = {}
         self.web: Web | None = None
         self.lock = threading.Lock()
 
     def close(self) -> None:
         while self.idle:
             self.idle.pop().close()
+        while self.hdf5_files:
+            self.hdf5_files.popitem()[1].close()
         if self.web:
             self.web.close()
 
@@ -70,6 +74,10 @@ class Handles:
         """Fill `out` with stored values, from overviews if it is smaller than `window`."""
         if source.raw and indexes[0]:
             read_raw(self.unchanged_path(source), source.raw, indexes, window, out)
+            return
+        if source.driver == "HDF5":
+            with parse_errors(source.name):
+                read_chunked(self.hdf5_file(source)[source.variable], source, indexes, window, out)
             return
         remote = self.remote_file(source.href, source.stamp) if is_url(source.href) else None
         with remote_errors(remote), read_errors(source.name), rasterio.Env(GDAL_NUM_THREADS="1"):
@@ -81,6 +89,17 @@ class Handles:
                     out[0] = handle.context.run(handle.dataset.read_masks, 1, window=window, out_shape=out.shape[1:])
             finally:
                 self.give_back(handle)
+
+    def hdf5_file(self, source: Source) -> Any:
+        """h5py does its own locking, so one handle serves every thread."""
+        import h5py
+
+        path = self.unchanged_path(source)
+        with self.lock:
+            if source.href not in self.hdf5_files:
+                check_hdf5(path)
+                self.hdf5_files[source.href] = h5py.File(path)
+            return self.hdf5_files[source.href]
 
     def remote_file(self, href: str, stamp: str | None = None) -> "RemoteFile":
         from croptwin.sources.remote import RemoteFile, Web
@@ -113,7 +132,7 @@ class Handles:
             # What the other sidecars say is in the scene's description already.
             spill = {name: file for name, file in sidecars(path).items() if name.endswith(".ige")}
             companions = {name: self.access.checked_path(file, self.folder) for name, file in spill.items()}
-            dataset = context.run(open_local, path, source.driver, source.variable, companions)
+            dataset = context.run(open_local, path, source.driver, None, companions)
         return Handle(source, dataset, context)
 
     def give_back(self, handle: Handle) -> None:

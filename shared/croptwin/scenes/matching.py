@@ -94,20 +94,25 @@ def match_bands(scene: Scene, expected: ExpectedInput, options: MatchOptions) ->
 def match_units(scene: Scene, measured: list[int], expected: ExpectedInput, options: MatchOptions) -> Scene:
     if not measured:
         raise SceneMismatch(f"The model needs {listed(scene.bands)}, in which this scene holds a single value.")
-    ranges, trained = np.array(scene.ranges), np.array(expected.ranges)[measured]
-    groups = defaultdict(list)
-    for place, at in enumerate(measured):
-        groups[scene.bands[at].date, scene.layers[at][0].source].append(place)
+    ranges, trained = np.array(scene.ranges), np.array(expected.ranges)
+    parts = defaultdict(list)  # bands that were processed together
+    for at in measured:
+        parts[str(scene.bands[at].date or scene.sources[scene.layers[at][0].source].name)].append(at)
     spectral = len(measured) > 2 * len({band.date for band in scene.bands})
 
     def complaint(candidate: np.ndarray) -> str | None:
-        return units.complaint(candidate[measured], trained, list(groups.values()), spectral)
+        if found := units.complaint(candidate[measured], trained[measured], spectral):
+            return f"Its values {found}."
+        for name, own in parts.items():
+            if found := units.complaint(candidate[own], trained[own], spectral and len(own) > 2, part=True):
+                return f"The values of {name} {found}."
+        return None
 
     if (problem := complaint(ranges)) is None:
         return scene
     conversions = units.explained_conversions(np.array(ExpectedInput.of(scene).scaling), np.array(expected.scaling))
     if fitting := [own for own in conversions if complaint(units.converted(ranges, own)) is None]:
-        best = min(fitting, key=lambda own: units.misfit(units.converted(ranges, own)[measured], trained))
+        best = min(fitting, key=lambda own: units.misfit(units.converted(ranges, own)[measured], trained[measured]))
         ranges[measured] = units.converted(ranges, best)[measured]
         layers = tuple(
             tuple(replace(layer, scale=layer.scale * factor, offset=layer.offset * factor + addend) for layer in own)
@@ -117,9 +122,9 @@ def match_units(scene: Scene, measured: list[int], expected: ExpectedInput, opti
             "The scene's values were converted to the model's units, by the scale and offset that one of them states."
         )
     if options.out_of_range == "accept":
-        return scene.warn(f"The scene's values {problem}. They were used as they are.")
+        return scene.warn(f"The scene is out of range for the model, and was used as it is. {problem}")
     raise SceneMismatch(
-        f"The scene's values are out of range for the model. They {problem}. Register the scene with value_scale and "
+        f"The scene is out of range for the model. {problem} Register the scene with value_scale and "
         "value_offset to convert them, or set out_of_range=accept to use them as they are."
     )
 

@@ -90,7 +90,7 @@ def version_7_3_arrays(path: Path) -> Iterator[StoredArray]:
     import h5py
 
     check_hdf5(path)
-    with h5py.File(path, locking=False) as file:
+    with h5py.File(path) as file:
         for name, item in file.items():
             is_numeric = isinstance(item, h5py.Dataset) and item.dtype.kind in "iuf"
             if is_numeric and "MATLAB_empty" not in item.attrs and item.attrs.get("MATLAB_class") != b"char":
@@ -103,7 +103,7 @@ def copy_chunks(path: Path, name: str, target: IO[bytes]) -> None:
     """Pieces are whole chunks, so that each is inflated once."""
     import h5py
 
-    with h5py.File(path, locking=False) as file:
+    with h5py.File(path) as file:
         item: Any = file[name]
         depth, length = (item.chunks or item.shape)[:2]
         line_bytes = math.prod(item.shape[2:]) * item.dtype.itemsize

@@ -21,23 +21,21 @@ MASK_RULES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def blank_nodata(plane: np.ndarray, nodata: float | None, floating: bool) -> bool:
+def blank_nodata(plane: np.ndarray, layer: Layer, floating: bool) -> bool:
     """Put NaN in place of nodata and infinite values. True if the plane may now hold NaN."""
+    values = [np.float32(value) for value in (layer.nodata, layer.sentinel) if value is not None and abs(value) < 1e30]
+    blanked = False
     if floating:
         low, high = plane.min(), plane.max()
-        if not (low > -HUGE and high < HUGE):
+        if blanked := not (low > -HUGE and high < HUGE):
             np.copyto(plane, np.nan, where=np.abs(plane) >= HUGE)
-            blank_nodata(plane, nodata, floating=False)
-            return True
-        if nodata is not None and not low <= np.float32(nodata) <= high:
-            return False
-    if nodata is None:
-        return False
-    found = plane == np.float32(nodata)
-    if not found.any():
-        return False
-    np.copyto(plane, np.nan, where=found)
-    return True
+        else:
+            values = [value for value in values if low <= value <= high]
+    for value in values:
+        if (found := plane == value).any():
+            np.copyto(plane, np.nan, where=found)
+            blanked = True
+    return blanked
 
 
 def filled_pixels(planes: Sequence[np.ndarray], layers: Sequence[Layer]) -> np.ndarray | None:

@@ -1,101 +1,127 @@
-"""NetCDF files: each variable on the main grid gives a band for each of its dates or wavelengths."""
+"""NetCDF files: each variable on the main grid gives a band for each of its dates and wavelengths.
 
-import datetime
+GDAL is not used, since it takes the last two dimensions for rows and columns whatever they are.
+"""
+
+import itertools
 import math
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from rasterio.crs import CRS
 
 from croptwin.errors import UnreadableFile
-from croptwin.scenes.datasets import dataset_planes, dataset_source, finite, with_wavelengths
-from croptwin.scenes.planes import Intake, Plane, check_band_count
-from croptwin.scenes.scene import local_stamp
-from croptwin.sources.gdal import damaged, open_raster
+from croptwin.scenes import cf
+from croptwin.scenes.arrays import bands_first
+from croptwin.scenes.bands import Band, some_of
+from croptwin.scenes.datasets import check_block, finite
+from croptwin.scenes.planes import MAX_SIDE_PX, Intake, Plane, check_band_count, check_size
+from croptwin.scenes.scene import RawLayout, Source, local_stamp
+from croptwin.scenes.variables import Variable, open_variables
+from croptwin.sources.gdal import damaged, parse_errors
 
-TIME_UNITS = re.compile(r"\s*([a-z]+?)s? since (\d{1,4})-(\d\d?)-(\d\d?)(?:[ T]+(\d\d?)(?::(\d\d?))?)?", re.IGNORECASE)
-SECONDS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1, "millisecond": 1e-3, "microsecond": 1e-6}
-SECONDS |= {"nanosecond": 1e-9}
-CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
-COORDINATES = re.compile(r"(lat(itude)?|lon(gitude)?|.*_bnds|.*_bounds)", re.IGNORECASE)
+COORDINATES = re.compile(r"lat(itude)?|lon(gitude)?|.*_bnds|.*_bounds|glt_[xy]", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"Band\d+|__xarray_dataarray_variable__|stackstac-\w+")
 
 
 def netcdf_planes(path: Path, intake: Intake) -> list[Plane]:
-    with open_raster(path) as dataset:
-        listed = dataset.tags(ns="SUBDATASETS")
-        variables = [text.rpartition('":')[2] for key, text in listed.items() if key.endswith("_NAME")]
-        variables = variables or ([dataset.tags(1).get("NETCDF_VARNAME", "")] if dataset.count else [])
-    check_band_count(path.name, len(variables))
-    by_name = {variable.rpartition("/")[2]: variable for variable in variables} | {name: name for name in variables}
-    wanted = [by_name[name] for name in intake.options.variables if name in by_name]
-    if not variables or (intake.options.variables and not wanted):
-        raise UnreadableFile(f"{path.name} has no such gridded variable. It has: {', '.join(variables) or 'none'}.")
-    imagery = wanted or [name for name in variables if not COORDINATES.fullmatch(name.rpartition("/")[2])] or variables
-    found = {variable: variable_planes(path, variable, intake) for variable in imagery}
-    check_complete(path, [planes for planes in found.values() if planes])
-    if not wanted:
-        main = max((planes[0].source.grid for planes in found.values()), key=lambda grid: grid.width * grid.height)
-        if others := [
-            name
-            for name, own in found.items()
-            if own[0].source.grid != main and not (main.crs and own[0].source.grid.crs)
-        ]:
-            intake.warn(f"Left out of {path.name}, as they are not on its grid: {', '.join(others)}.")
-            found = {name: planes for name, planes in found.items() if name not in others}
-    return [plane for planes in found.values() for plane in planes]
+    with parse_errors(path.name), open_variables(path) as variables:
+        chosen = chosen_variables(path, variables, intake)
+        check_band_count(path.name, len(chosen))
+        planes: list[Plane] = []
+        for variable in chosen:
+            planes += variable_planes(path, variable, variables, intake)
+            check_band_count(path.name, len(planes))
+        return planes
 
 
-def check_complete(path: Path, variables: list[list[Plane]]) -> None:
-    """The classic format is not compressed, and its library reads zeros past the end of a file."""
-    sources = [(len(planes), planes[0].source) for planes in variables]
-    size = sum(count * own.grid.width * own.grid.height * np.dtype(own.dtype).itemsize for count, own in sources)
-    with path.open("rb") as file:
-        if file.read(3) == b"CDF" and path.stat().st_size < size:
-            raise damaged(path.name)
+def chosen_variables(path: Path, variables: cf.Variables, intake: Intake) -> list[Variable]:
+    """Those named, or else all that lie on the same dimensions as the largest."""
+    arrays = [own for own in variables.values() if len(own.shape) > 1 and own.dtype.kind in "iuf" and min(own.shape)]
+    if names := intake.options.variables:
+        found = {name: own for name in names for own in arrays if name in (own.name, cf.short_name(own.name))}
+        intake.variables_found.update(found)
+        chosen = list(found.values())
+    else:
+        candidates = [own for own in arrays if not COORDINATES.fullmatch(cf.short_name(own.name))]
+        main = max(candidates, key=lambda own: (bool(ground(own, variables)), math.prod(own.shape)), default=None)
+        chosen = [
+            own
+            for own in candidates
+            if main and (own is main or set() != ground(own, variables) == ground(main, variables))
+        ]
+        if others := [own.name for own in candidates if not any(own is kept for kept in chosen)]:
+            intake.warn(f"Left out of {path.name}, as not on its main grid: {some_of(others)}. See `variables`.")
+    if not chosen:
+        listing = some_of([own.name for own in arrays], 30) or "none"
+        raise UnreadableFile(
+            f"{path.name} has no gridded variable {', '.join(names) or 'of imagery'}. It has: {listing}."
+        )
+    return chosen
 
 
-def variable_planes(path: Path, variable: str, intake: Intake) -> list[Plane]:
-    with open_raster(path, variable) as dataset:
-        source = dataset_source(dataset, str(path), path.name, local_stamp(path, intake.folder), variable)
-        tags = {key.rpartition("/")[2]: text for key, text in dataset.tags().items()}
-        in_degrees = any(key.endswith("#units") and text.startswith("degrees_e") for key, text in tags.items())
-        if source.grid.crs is None and in_degrees and not source.grid.transform.is_identity:
-            source = replace(source, grid=replace(source.grid, crs=CRS.from_epsg(4326)))
-        planes = dataset_planes(dataset, source, str(path), intake)
-        own_tags = [dataset.tags(index) for index in dataset.indexes]
-    if "_Unsigned" in own_tags[0] and not {"_FillValue", "missing_value"} & set(own_tags[0]):
-        planes = [replace(plane, nodata=None) for plane in planes]  # the signed type's default fill is a real value
-    bands = [plane.band for plane in planes]
-    name = variable.rpartition("/")[2]
-    is_cube = False
-    for key in (key for key in own_tags[0] if key.startswith("NETCDF_DIM_")):
-        dimension, values = key.removeprefix("NETCDF_DIM_"), [own.get(key) for own in own_tags]
-        unit = tags.get(f"{dimension}#units", "")
-        if TIME_UNITS.match(unit):
-            dates = [date_of(value, dimension, tags) for value in values]
-            bands = [replace(band, date=date) for band, date in zip(bands, dates, strict=True)]
-            if None in dates:
-                intake.warn(f"The dates of {path.name} could not be read. Give them with `dates`.")
-        elif len(set(values)) > 1:
-            is_cube = True
-            if re.match("wave|wvl|wl$|lambda", dimension, re.IGNORECASE) or unit in ("nm", "um"):
-                bands = with_wavelengths(bands, values, unit, intake)
-    if not is_cube and not re.fullmatch(r"Band\d+|__xarray_dataarray_variable__", name):
-        bands = [replace(band, name=name) for band in bands]
-    return [replace(plane, band=band) for plane, band in zip(planes, bands, strict=True)]
+def ground(variable: Variable, variables: cf.Variables) -> set[str]:
+    axes = cf.spatial_axes(variable, variables) or (range(len(variable.shape))[-2:] if all(variable.dimensions) else ())
+    return {variable.dimensions[at] for at in axes}
 
 
-def date_of(value: Any, dimension: str, tags: Mapping[str, str]) -> datetime.date | None:
-    units, amount = TIME_UNITS.match(tags[f"{dimension}#units"]), finite(value)
-    if not units or amount is None or tags.get(f"{dimension}#calendar", "standard").lower() not in CALENDARS:
-        return None
-    year, month, day, hour, minute = (int(part or 0) for part in units.groups()[1:])
-    try:
-        elapsed = datetime.timedelta(seconds=math.floor(amount * SECONDS[units[1].lower()] + 0.5))
-        return (datetime.datetime(year, month, day, hour, minute) + elapsed).date()
-    except (KeyError, ValueError, OverflowError):
-        return None
+def rows_and_columns(path: Path, variable: Variable, variables: cf.Variables, intake: Intake) -> tuple[int, int]:
+    if found := cf.spatial_axes(variable, variables):
+        return found
+    rank = len(variable.shape)
+    if re.search("(?i)band|wave|time", variable.dimensions[-1]) and rank > 2:
+        return rank - 3, rank - 2
+    if rank == 3 and not re.search("(?i)band|wave|time", variable.dimensions[0]):
+        return (1, 2) if bands_first(path, variable.shape, False, intake) else (0, 1)
+    return rank - 2, rank - 1
+
+
+def variable_planes(path: Path, variable: Variable, variables: cf.Variables, intake: Intake) -> list[Plane]:
+    """The last of the other dimensions is a source's bands. Each step along the rest has a source of its own."""
+    rows, cols = rows_and_columns(path, variable, variables, intake)
+    shape, stated = variable.shape, variable.attributes
+    others = [at for at in range(len(shape)) if at not in (rows, cols)]
+    check_band_count(path.name, math.prod(shape[at] for at in others))
+    if max(shape) > MAX_SIDE_PX:
+        check_size(path.name, 1, shape[rows], shape[cols])
+    steps = [cf.bands_along(variable.dimensions[at], shape[at], variables, intake) for at in others]
+    name = cf.short_name(variable.name)
+    is_cube = any(len(own) > 1 and not own[0].date for own in steps) and len(intake.options.variables) < 2
+    unsigned = str(stated.get("_Unsigned")).lower() == "true"
+    dtype = np.dtype(variable.dtype.str.replace("i", "u")) if unsigned else variable.dtype
+    nodata = finite(stated.get("_FillValue", stated.get("missing_value", stated.get("nodata"))))
+    if nodata is not None and nodata < 0 and dtype.kind == "u":
+        nodata += 2 ** (8 * dtype.itemsize)
+    scale, offset = finite(stated.get("scale_factor")) or 1.0, finite(stated.get("add_offset")) or 0.0
+    grid = cf.variable_grid(variable, rows, cols, variables)
+    whole = Source(
+        str(path), path.name, local_stamp(path, intake.folder), "HDF5", grid, dtype.name, variable=variable.name
+    )
+    roles = {rows: "row", cols: "col"} | dict.fromkeys(others[-1:], "band")
+    planes = []
+    for outer in itertools.product(*(range(shape[at]) for at in others[:-1])):
+        places: dict[int, int | str] = {**roles, **dict(zip(others, outer, strict=False))}
+        source = located(whole, variable, tuple(places[at] for at in range(len(shape))), dtype)
+        for index, last in enumerate(steps[-1] if steps else [Band()], start=1):
+            known = [*(own[step] for own, step in zip(steps, outer, strict=False)), last]
+            band = cf.joined(known, None if is_cube or PLACEHOLDER.fullmatch(name) else name)
+            planes.append(Plane(source, index, str(path), band, nodata, scale, offset))
+    return planes
+
+
+def located(source: Source, variable: Variable, axes: tuple[int | str, ...], dtype: np.dtype) -> Source:
+    def along(values: tuple[int, ...], default: int) -> tuple[int, int, int]:
+        band, row, col = (values[axes.index(role)] if role in axes else default for role in ("band", "row", "col"))
+        return band, row, col
+
+    if variable.chunks:
+        check_block(source.name, math.prod(variable.chunks) * dtype.itemsize)
+        return replace(source, axes=axes, block=along(variable.chunks, 1))
+    extent = sum((length - 1) * stride for length, stride in zip(variable.shape, variable.strides, strict=True))
+    if not 0 <= variable.offset <= Path(source.href).stat().st_size - extent - dtype.itemsize:
+        raise damaged(source.name)
+    skipped = sum(step * stride for step, stride in zip(axes, variable.strides, strict=True) if isinstance(step, int))
+    return replace(
+        source, driver="raw", raw=RawLayout(dtype.str, variable.offset + skipped, along(variable.strides, 0))
+    )

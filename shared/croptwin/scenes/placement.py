@@ -9,10 +9,13 @@ from collections.abc import Callable
 import numpy as np
 from rasterio.windows import Window
 
+from croptwin.errors import InputError
 from croptwin.scenes.grid import Grid, apply
+from croptwin.sources.gdal import GDAL_ERRORS
 
 LATTICE_PX = 16  # coordinates are reprojected exactly this far apart, and interpolated between
 NUDGE_PX = 1e-6  # a centre that falls on an edge goes to the same side whatever the rounding
+UNPLACED = "One file cannot be placed in the CRS of another. Check their CRSs, and that they show the same region."
 
 Read = Callable[[Window, np.ndarray], None]
 
@@ -43,7 +46,12 @@ def to_pixels(origin: Grid, other: Grid, cols: np.ndarray, rows: np.ndarray) -> 
     if origin.crs != other.crs:
         from rasterio.warp import transform
 
-        xs, ys = np.reshape(transform(origin.crs, other.crs, xs.ravel(), ys.ravel()), (2, *xs.shape))
+        try:
+            xs, ys = np.reshape(transform(origin.crs, other.crs, xs.ravel(), ys.ravel()), (2, *xs.shape))
+        except GDAL_ERRORS as error:
+            raise InputError(UNPLACED) from error
+        if not np.isfinite(xs + ys).all():
+            raise InputError(UNPLACED)
     return apply(~other.transform, xs, ys)
 
 

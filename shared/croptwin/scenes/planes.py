@@ -47,6 +47,7 @@ class Intake:
     access: Access
     handles: Handles
     warnings: list[str] = field(default_factory=list)
+    variables_found: set[str] = field(default_factory=set)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:

@@ -126,7 +126,7 @@ class SceneReader:
         masked = functools.cache(lambda mask: self.read_mask(mask, window))
         for plane, layer in zip(planes, layers, strict=True):
             floating = self.scene.sources[layer.source].dtype.startswith("float")
-            complete &= not blank_nodata(plane, layer.nodata, floating)
+            complete &= not blank_nodata(plane, layer, floating)
             for missing in (None if layer.fill is None else filled[layer.acquisition], *map(masked, layer.masks)):
                 if missing is not None:
                     np.copyto(plane, np.nan, where=missing)

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from croptwin.errors import InputError
+from croptwin.errors import InputError, InvalidOption
 from croptwin.scenes.area import cut_to_area
 from croptwin.scenes.bands import listed
 from croptwin.scenes.choices import chosen_positions, with_stated
@@ -48,8 +48,10 @@ def assemble(sources: Sequence[str | Path | Mapping], intake: Intake) -> Scene:
     area = among(sources, options.area) if isinstance(options.area, str) else options.area
     imagery = [source for source in sources if source not in (*mask_sources, area)]
     planes, masks = split_masks(find_planes(imagery, intake))
+    if missing := [name for name in options.variables if name not in intake.variables_found]:
+        raise InvalidOption(f"variables: no file of the scene has an array or asset named {', '.join(missing)}.")
     if options.cloud_mask != ("auto",):
-        masks = as_masks(find_planes(mask_sources, intake)) if mask_sources else []
+        masks = as_masks(find_planes(mask_sources, replace(intake, options=DEFAULTS))) if mask_sources else []
     grid, extents = common_grid(planes, intake)
     if grid.crs is None:
         intake.warn("The scene has no CRS, so it is mapped in pixel space, with no hectares.")

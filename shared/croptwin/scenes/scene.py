@@ -29,7 +29,8 @@ class RawLayout:
 class Source:
     """A file, or one variable of it. `name` is what the user calls it; `stamp` changes when the file does.
 
-    `block` is the bands, rows and columns that must be decoded to get at one value.
+    `block` is the bands, rows and columns that must be decoded to get at one value. `axes` says what each dimension
+    of an HDF5 variable is: "band", "row", "col", or the one step along it that belongs to this source.
     """
 
     href: str = field(repr=False)
@@ -41,6 +42,7 @@ class Source:
     block: tuple[int, int, int] = (1, 1, 1)
     has_overviews: bool = False
     variable: str | None = None
+    axes: tuple[int | str, ...] = ()
     raw: RawLayout | None = None
 
 
@@ -57,8 +59,8 @@ class Mask:
 class Layer:
     """Band `index`, from 1, of a source.
 
-    The layers of one `tile` cover the same ground. A pixel is missing where its stored value is `nodata`, or where
-    all layers of its `acquisition` that have a `fill` hold that value.
+    The layers of one `tile` cover the same ground. A pixel is missing where its stored value is `nodata` or the
+    untagged `sentinel`, or where all layers of its `acquisition` that have a `fill` hold that value.
     """
 
     source: int
@@ -67,6 +69,7 @@ class Layer:
     scale: float = 1.0
     offset: float = 0.0
     masks: tuple[Mask, ...] = ()
+    sentinel: float | None = None
     fill: float | None = None
     tile: int = 0
     acquisition: int = 0
@@ -98,7 +101,8 @@ class Scene:
     @property
     def fingerprint(self) -> str:
         """Equal when the same imagery is registered again, whatever its files are called and its bands' order."""
-        return hashlib.sha256(json.dumps([self.grid.to_json(), sorted(self.ranges)]).encode()).hexdigest()[:32]
+        place = [self.grid.width, self.grid.height, *(float(f"{term + 0.0:.12g}") for term in self.grid.transform)]
+        return hashlib.sha256(json.dumps([place, sorted(self.ranges)]).encode()).hexdigest()[:32]
 
     def select(self, positions: Sequence[int]) -> "Scene":
         """The scene with only the bands at `positions`, in that order."""
@@ -185,6 +189,7 @@ def load_source(stored: dict[str, Any], folder: Path) -> Source:
         "href": href if is_url(href) else str(folder / href),
         "grid": Grid.from_json(stored["grid"]),
         "block": tuple(stored["block"]),
+        "axes": tuple(stored["axes"]),
         "raw": raw and RawLayout(raw["dtype"], raw["offset"], tuple(raw["strides"])),
     }
     return Source(**{**stored, **parsed})

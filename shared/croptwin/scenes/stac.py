@@ -125,6 +125,7 @@ def chosen_assets(item: Item, intake: Intake) -> list[Asset]:
                 f"The Item {item.id} has no raster asset {', '.join(missing)}. It has {', '.join(by_key)}."
             )
         chosen = [by_key[key] for key in options.variables]
+        intake.variables_found.update(options.variables)
     else:
         spectral = [asset for asset in imagery if asset.bands[0].wavelength_nm]
         chosen = spectral or [asset for asset in imagery if "data" in asset.details[0].get("roles", ["data"])]

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from affine import Affine
 from rasterio.windows import Window, union
 
-from croptwin.errors import AmbiguousInput, InputError
+from croptwin.errors import AmbiguousInput, InputError, UnreadableFile
 from croptwin.scenes.bands import name_key
 from croptwin.scenes.grid import Grid
 from croptwin.scenes.naming import differences
@@ -47,6 +48,9 @@ def common_grid(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, dict[int
     sources = list({id(plane.source): plane.source for plane in planes}.values())
     first = sources[0]
     for source in sources:
+        transform = source.grid.transform
+        if not (all(abs(term) < 1e12 for term in transform) and abs(transform.determinant) > 1e-30):
+            raise UnreadableFile(f"{source.name} has a pixel size or a position that cannot be right.")
         if (source.grid.crs is None) != (first.grid.crs is None):
             bare, placed = (source, first) if source.grid.crs is None else (first, source)
             raise InputError(f"{bare.name} has no CRS and {placed.name} has one, so they cannot be put together.")
@@ -65,7 +69,10 @@ def common_grid(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, dict[int
     margin = round((max(areas) / min(areas)) ** 0.5) if max(areas) > min(areas) * 1.02 else 0
     near = Window(-margin, -margin, finest.grid.width + 2 * margin, finest.grid.height + 2 * margin)
     whole = union(finest.grid.whole, *(extent for extent in extents.values() if overlap(extent, near) != extent))
-    return finest.grid.window(Window(*map(round, whole.flatten()))), extents
+    grid = finest.grid.window(Window(*map(round, whole.flatten())))
+    if finest.variable and grid.crs and grid.transform.e > 0:  # NetCDF often runs south to north; maps do not
+        grid = replace(grid, transform=grid.transform @ Affine(1, 0, 0, 0, -1, grid.height))
+    return grid, extents
 
 
 def pixel_area(grid: Grid, reference: Grid) -> float:

@@ -21,6 +21,7 @@ DECODED_VALUES = 2**25  # what a sample of a larger scene may cost
 PERCENTILE_PIXELS = 4096
 SENTINELS = (-9999, -32768, -99999, 65535)  # never a measurement
 BORDER_VALUES = (0, -999, -99, 255, 32767, -32767)  # a measurement, unless every band has it
+STRAY_SHARE = 0.001
 SURE_BANDS = 4  # this many bands are not all exactly zero by chance
 
 
@@ -80,10 +81,9 @@ def patches(scene: Scene, effort: int) -> list[Window]:
 def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: Intake) -> tuple[Scene, bool]:
     """Set the nodata and fill values that the files do not state. True if the sample holds any."""
     lows, highs = np.fmin.reduce(stored, axis=1), np.fmax.reduce(stored, axis=1)
-    untagged = [any(layer.nodata is None for layer in own) for own in scene.layers]
     sentinels = [
-        next((value for value in SENTINELS if value in (low, high)), None) if bare else None
-        for low, high, bare in zip(lows.tolist(), highs.tolist(), untagged, strict=True)
+        next((value for value in SENTINELS if value in (low, high)), None)
+        for low, high in zip(lows.tolist(), highs.tolist(), strict=True)
     ]
     met = [value for value, _ in Counter(filter(None, sentinels)).most_common()]
     for value in met:
@@ -92,16 +92,19 @@ def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: 
     filled = False
     for acquisition, members in enumerate(acquisitions(scene, np.flatnonzero(lows < highs).tolist())):
         fill = fill_value(corners[members])
+        share = 0 if fill is None else share_filled(stored, members, fill)
+        if share < STRAY_SHARE and all(layer.nodata is not None for at in members for layer in scene.layers[at]):
+            continue  # the file marks its gaps in its own way, and these few are dark water
         fills |= dict.fromkeys(members, (fill, acquisition))
-        if fill is not None and all_equal(stored, members, fill):
+        if share:
             filled = True
             intake.warn(f"Pixels of {fill} in all bands are treated as nodata. To keep them, set nodata=none.")
 
     def marked(layer: Layer, at: int) -> Layer:
-        nodata = layer.nodata
-        if nodata is None and (sentinels[at] or not scene.sources[layer.source].dtype.startswith("uint")):
-            nodata = sentinels[at] or SENTINELS[0]  # the commonest is expected even where the sample missed it
-        return replace(layer, nodata=nodata, fill=fills[at][0], acquisition=fills[at][1])
+        sentinel = sentinels[at]
+        if sentinel is None and layer.nodata is None and not scene.sources[layer.source].dtype.startswith("uint"):
+            sentinel = SENTINELS[0]  # the commonest is expected even where the sample missed it
+        return replace(layer, sentinel=sentinel, fill=fills[at][0], acquisition=fills[at][1])
 
     layers = tuple(tuple(marked(layer, at) for layer in own) for at, own in enumerate(scene.layers))
     return replace(scene, layers=layers), filled or bool(met)
@@ -124,12 +127,12 @@ def fill_value(corners: np.ndarray) -> float | None:
     return 0 if len(corners) >= SURE_BANDS else None
 
 
-def all_equal(stored: np.ndarray, members: Sequence[int], value: float) -> bool:
-    """Whether some pixel has `value` in all of `members`."""
+def share_filled(stored: np.ndarray, members: Sequence[int], value: float) -> float:
+    """The share of pixels that have `value` in all of `members`."""
     places = np.flatnonzero(stored[members[0]] == value)
     for at in members[1:]:
         places = places[stored[at, places] == value]
-    return len(places) > 0
+    return len(places) / stored.shape[1]
 
 
 def describe_values(scene: Scene, values: list[np.ndarray], intake: Intake) -> Scene:
@@ -137,8 +140,10 @@ def describe_values(scene: Scene, values: list[np.ndarray], intake: Intake) -> S
     if not is_small(scene) and (doubtful := [at for at, found in enumerate(ranges) if isinstance(found, str)]):
         for more in closer_looks(scene.select(doubtful), intake, len(doubtful) == len(ranges)):
             for at, own in zip(doubtful, more, strict=True):
-                ranges[at] = band_range(np.concatenate([values[at], own]))
-            if not all(isinstance(found, str) for found in ranges):
+                if isinstance(ranges[at], str):
+                    values[at] = np.concatenate([values[at][~np.isnan(values[at])][:1], own])
+                    ranges[at] = band_range(values[at])
+            if not any(isinstance(found, str) for found in ranges):
                 break
     kept = [at for at, found in enumerate(ranges) if not isinstance(found, str)]
     if not kept:
@@ -157,7 +162,7 @@ def describe_values(scene: Scene, values: list[np.ndarray], intake: Intake) -> S
 
 
 def closer_looks(scene: Scene, intake: Intake, search: bool) -> Iterator[np.ndarray]:
-    """A denser sample; then, if the scene would be refused otherwise, all of it piece by piece."""
+    """A denser sample; then, if the first sample found nothing at all, all of it piece by piece."""
     yield sample(scene, intake, effort=3)[0]
     if search:
         reader, grid = SceneReader(scene, handles=intake.handles), scene.grid

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -10,16 +11,17 @@ from pathlib import Path
 from croptwin.errors import LimitExceeded, SourceUnavailable, UnreadableFile
 from croptwin.sources.access import Access
 from croptwin.sources.archives import MAX_MEMBERS, is_archive, is_clutter, natural_order, unpack
-from croptwin.sources.hrefs import file_name, is_url, local_path, with_suffix
+from croptwin.sources.gdal import driver_of
+from croptwin.sources.hrefs import file_name, is_url, local_path, public_url, with_suffix
 
 ENVI_DATA_SUFFIXES = (".bsq", ".bil", ".bip", ".img", ".dat", ".raw", ".bin", "")
 
 
 def gather(hrefs: Sequence[str | Path], folder: Path, access: Access) -> list[Path]:
     """Check paths, download URLs into `folder`, and replace each archive or directory by its files."""
-    paths = []
+    paths, fetched = [], download([str(href) for href in hrefs if is_url(href)], folder, access)
     for href in hrefs:
-        path = download(str(href), folder, access) if is_url(href) else access.checked_path(local_path(href), folder)
+        path = fetched[str(href)] if is_url(href) else access.checked_path(local_path(href), folder)
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             paths += [access.checked_path(inner, folder) for inner in files_under(path)]
             continue
@@ -60,23 +62,39 @@ def files_under(directory: Path) -> list[Path]:
     return sorted(files, key=natural_order)
 
 
-def download(url: str, folder: Path, access: Access) -> Path:
-    """Fetch `url`, and the other parts of a shapefile or an ENVI pair from beside it."""
+def download(urls: Sequence[str], folder: Path, access: Access) -> dict[str, Path]:
+    """Files that lie together on their server lie together here, with the other parts of a shapefile or ENVI pair."""
+    if not urls:
+        return {}
     from croptwin.sources.remote import Missing, Web
 
-    target = new_folder(folder, "download") / file_name(url)
-    suffix = target.suffix.lower()
+    targets: dict[str, Path] = {}
+    folders: dict[str, Path] = {}
     with closing(Web(access)) as web:
-        web.download(url, target)
-        if suffix == ".shp":
-            for part in (".shx", ".dbf", ".prj", ".cpg"):
-                with suppress(Missing):
-                    web.download(
-                        with_suffix(url, part if target.suffix.islower() else part.upper()), target.with_suffix(part)
-                    )
-        elif suffix in ENVI_DATA_SUFFIXES:
-            for append in (False, True):
-                with suppress(Missing):
-                    web.download(with_suffix(url, ".hdr", append=append), target.with_suffix(".hdr"))
-                    break
-    return target
+        for url in dict.fromkeys(urls):
+            parent = public_url(url).rpartition("/")[0]
+            if parent not in folders or (folders[parent] / file_name(url)).exists():
+                folders[parent] = new_folder(folder, "download") / file_name(parent)
+            targets[url] = web.download(url, folders[parent] / file_name(url))
+        for url, target in targets.items():
+            for companion_url, companion in companions(url, target):
+                if not companion.exists():
+                    with suppress(Missing):
+                        web.download(companion_url, companion)
+    return targets
+
+
+def companions(url: str, target: Path) -> list[tuple[str, Path]]:
+    if target.suffix.lower() == ".shp":
+        parts = (".shx", ".dbf", ".prj", ".cpg") if target.suffix.islower() else (".SHX", ".DBF", ".PRJ", ".CPG")
+        return [(with_suffix(url, part), target.with_suffix(part)) for part in parts]
+    if target.suffix.lower() in ENVI_DATA_SUFFIXES and not is_json_or_raster(target):
+        return [(with_suffix(url, ".hdr", append=append), target.with_suffix(".hdr")) for append in (False, True)]
+    return []
+
+
+def is_json_or_raster(path: Path) -> bool:
+    """An API's URLs have no suffix either, and it should not be asked for headers."""
+    with path.open("rb") as file:
+        head = file.read(16)
+    return bool(re.match(rb'\s*\{\s*"', head) or driver_of(head))

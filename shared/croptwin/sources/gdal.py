@@ -4,11 +4,13 @@ The driver is chosen here, from a short list of formats that hold their own pixe
 or a made-up folder with the file and its harmless sidecars. Overview and mask sidecars, which may be VRTs, stay hidden.
 """
 
+import errno
 import io
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -18,7 +20,7 @@ from rasterio.abc import FileContainer
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
-from croptwin.errors import UnreadableFile
+from croptwin.errors import CroptwinError, UnreadableFile
 
 SIGNATURES = {
     "GTiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
@@ -30,9 +32,11 @@ SIGNATURES = {
     "netCDF": (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF"),
 }
 WORLD_FILES = (".tfw", ".tifw", ".tiffw", ".j2w", ".pgw", ".jgw", ".wld")
+READS_WORLD_FILES = ("GTiff", "JP2OpenJPEG", "PNG", "JPEG")
 NOT_ENVI_DATA = {".hdr", ".xml", ".sta", ".enp", ".ovr", ".aux", ".prj", ".txt", ".json", ".geojson", ".csv", ".qml"}
 NOT_ENVI_DATA |= {".shp", ".shx", ".dbf", ".cpg", ".gpkg", ".kml", ".zip", ".mat", ".npy", ".pdf", ".md", *WORLD_FILES}
 GDAL_ERRORS = (RasterioError, CPLE_BaseError, CRSError, UnicodeDecodeError)
+SYSTEM_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM)
 OPENING = threading.RLock()  # GDAL's table of file systems, which an opener changes, has no lock of its own
 
 Openers = Mapping[str, Callable[[], Any]]
@@ -45,8 +49,19 @@ def open_raster(path: Path, variable: str | None = None) -> Iterator[DatasetRead
     driver = raster_driver(path)
     if driver is None:
         raise not_a_raster(path)
-    with read_errors(path.name), rasterio.Env(), open_local(path, driver, variable, sidecars(path)) as dataset:
-        yield dataset
+    companions = sidecars(path)
+    with ExitStack() as stack:
+        stack.enter_context(read_errors(path.name))
+        stack.enter_context(rasterio.Env())
+        if "raster.wld" in companions and driver in READS_WORLD_FILES:  # it cannot do so through an opener
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            for name, file in {"raster.img": path, **companions}.items():
+                (folder / name).symlink_to(file.absolute())
+            with opening(sees_folder=True):
+                dataset = self_contained(rasterio.open(folder / "raster.img", driver=driver), path.name)
+        else:
+            dataset = open_local(path, driver, variable, companions)
+        yield stack.enter_context(dataset)
 
 
 def raster_driver(path: Path) -> str | None:
@@ -159,11 +174,8 @@ def check_hdf5(path: Path) -> None:
 
     if not h5py.is_hdf5(path):
         return
-    try:
-        with h5py.File(path, locking=False) as file:
-            outside = file.visititems_links(leads_outside)
-    except (OSError, RuntimeError, KeyError, ValueError, TypeError, SystemError) as error:
-        raise damaged(path.name) from error
+    with parse_errors(path.name), h5py.File(path) as file:
+        outside = file.visititems_links(leads_outside)
     if outside:
         raise UnreadableFile(f"{path.name} keeps data in other files. Save it as one file.")
 
@@ -178,6 +190,19 @@ def read_errors(name: str) -> Iterator[None]:
     try:
         yield
     except GDAL_ERRORS as error:
+        raise damaged(name) from error
+
+
+@contextmanager
+def parse_errors(name: str) -> Iterator[None]:
+    """What h5py, NumPy and SciPy raise on a damaged file is whatever their parsing ran into."""
+    try:
+        yield
+    except (CroptwinError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in SYSTEM_FAULTS:
+            raise
         raise damaged(name) from error
 
 

@@ -21,6 +21,8 @@ RETRY_WAITS_S = (0.2, 0.6, 1.8, 5.0)
 TRANSIENT_STATUSES = {408, 425, 429, 500, 502, 503, 504}
 CHUNK_BYTES = 16 * 2**10
 CACHED_CHUNKS = 4096
+SMALL_READ_BYTES = 64 * 2**10
+MAX_AHEAD_BYTES = 2 * 2**20
 
 Result = TypeVar("Result")
 
@@ -131,7 +133,8 @@ class RemoteFile:
                 self.web.chunks.popitem(last=False)
         return chunks
 
-    def read(self, start: int, length: int) -> bytes:
+    def read(self, start: int, length: int, ahead: int = 0) -> bytes:
+        """If a request is needed, it also brings `ahead` more bytes into the cache."""
         end = min(start + length, self.size)
         if end <= start:
             return b""
@@ -139,7 +142,10 @@ class RemoteFile:
         with self.web.lock:
             chunks = [self.web.chunks.get((self.href, at), b"") for at in range(first, -(-end // CHUNK_BYTES))]
         if absent := [step for step, chunk in enumerate(chunks) if not chunk]:
-            chunks[absent[0] : absent[-1] + 1] = self.fetch(first + absent[0], first + absent[-1] + 1)
+            stop = absent[-1] + 1 + (ahead // CHUNK_BYTES if absent[-1] == len(chunks) - 1 else 0)
+            chunks[absent[0] : absent[-1] + 1] = self.fetch(first + absent[0], first + stop)[
+                : absent[-1] + 1 - absent[0]
+            ]
         return b"".join(chunks)[start - first * CHUNK_BYTES : end - first * CHUNK_BYTES]
 
     def open(self) -> "Cursor":
@@ -152,6 +158,7 @@ class Cursor(io.RawIOBase):
     def __init__(self, file: RemoteFile) -> None:
         self.file = file
         self.position = 0
+        self.run_start = self.run_end = 0
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self.position = offset + (0, self.position, self.file.size)[whence]
@@ -161,11 +168,15 @@ class Cursor(io.RawIOBase):
         return self.position
 
     def read(self, size: int = -1) -> bytes:
+        """Strips are read one after another, so the longer a run of small reads, the more is fetched ahead of it."""
+        if not 0 <= self.position - self.run_end < CHUNK_BYTES:
+            self.run_start = self.position
+        ahead = min(self.position - self.run_start, MAX_AHEAD_BYTES) if size < SMALL_READ_BYTES else 0
         data = b""
         if self.file.failure is None:
             try:
-                data = self.file.read(self.position, size if size >= 0 else self.file.size)
+                data = self.file.read(self.position, size if size >= 0 else self.file.size, ahead)
             except CroptwinError as error:
                 self.file.failure = error
-        self.position += len(data)
+        self.run_end = self.position = self.position + len(data)
         return data
