@@ -24,7 +24,7 @@ def test_every_kernel_works_in_a_searched_pipeline_with_named_classes(estimator)
     names = np.array(["rice", "millet", "cotton"])[classes]
     pipeline = make_pipeline(StandardScaler(), estimator)
     search = GridSearchCV(pipeline, {f"{pipeline.steps[-1][0]}__kernel": KERNELS}, cv=3, error_score="raise")
-    assert search.fit(samples, names).cv_results_["mean_test_score"].min() > 0.75
+    assert search.fit(samples, names).cv_results_["mean_test_score"].min() > 0.9
     assert set(search.predict(samples)) == set(names)
 
 

@@ -48,6 +48,11 @@ def test_without_validation_there_are_times_but_no_accuracy(pair, tmp_path):
     assert (row["name"], row["overall_accuracy"], row["model"]["reduction_rate"]) == ("Blé", None, 0.5)
 
 
+def test_the_sigmoid_kernel_works_for_one_against_the_rest(pair, tmp_path):
+    options = options_for({"kernel": "sigmoid"}, classifier="svm", multiclass="one-vs-rest", validation="random")
+    assert rows_of(pair, options, tmp_path)[0]["overall_accuracy"] > 0.7
+
+
 def test_by_default_the_four_classifiers_are_compared():
     named = load_options(CompareOptions, {"kernel": "linear"}).named()
     assert {(own.classifier, own.kernel) for _, own in named} == {

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from croptwin.classifiers.kernels import KERNELS, Kernel
+from croptwin.classifiers.kernels import KERNELS, Kernel, usual_kernel
 from croptwin.classifiers.lstsvm import LstsvmSettings, fit_lstsvm
 from croptwin.classifiers.machine import KernelMachine
 from croptwin.classifiers.svm import MULTICLASS, fit_svm
@@ -33,6 +33,7 @@ CHOICES = {"kernel": KERNELS, "multiclass": MULTICLASS}
 class KernelClassifier(ClassifierMixin, BaseEstimator):
     """`kernel`, `gamma`, `degree` and `coef0` mean what they do in SVC, and `penalty` plays the part of its C.
 
+    Unless it is given, `coef0` is 1, or -1 for the sigmoid.
     `basis_size` bounds the number of kernel basis vectors, and so the time to predict. After `fit`, `machine_` is
     the trained KernelMachine. It takes samples less `offset_`, which is zero except for the Gaussian kernel.
     Prediction works in the samples' precision, so float32 is the faster.
@@ -41,7 +42,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
     kernel: str = "rbf"
     gamma: float | str = "scale"
     degree: int = 3
-    coef0: float = 1.0
+    coef0: float | None = None
     penalty: float = 10.0
     basis_size: int = 384
     random_state: Any = 0
@@ -56,7 +57,8 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         gamma = 1 / (samples.shape[1] * samples.var() or 1) if self.gamma == "scale" else self.gamma
         # The Gaussian kernel ignores a shift, but a machine held in float32 loses digits to one.
         self.offset_ = samples.mean(axis=0) * (self.kernel == "rbf")
-        kernel = Kernel(self.kernel, float(gamma), self.degree, self.coef0)
+        coef0 = usual_kernel(self.kernel, 1).coef0 if self.coef0 is None else self.coef0
+        kernel = Kernel(self.kernel, float(gamma), self.degree, coef0)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         self.machine_ = self._fit_machine(samples - self.offset_, classes, kernel, seed)
         return self
@@ -82,7 +84,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         for name, value in self.get_params().items():
             if name in CHOICES and value not in CHOICES[name]:
                 raise ValueError(f"{name} must be one of {', '.join(CHOICES[name])}, not {value!r}.")
-            if name in RANGES and (name, value) != ("gamma", "scale"):
+            if name in RANGES and (name, value) not in (("gamma", "scale"), ("coef0", None)):
                 check_scalar(value, name, **RANGES[name])
 
 

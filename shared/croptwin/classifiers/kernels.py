@@ -44,6 +44,11 @@ class Kernel:
         return products
 
 
+def usual_kernel(name: str, gamma: float) -> Kernel:
+    """The sigmoid needs a negative coef0: with a positive one an SVM's problem is far from convex, and it fails."""
+    return Kernel(name, gamma, coef0=-1.0 if name == "sigmoid" else 1.0)
+
+
 def lift_samples(planes: np.ndarray) -> np.ndarray:
     """(features + 2, n) from (features, n): each sample followed by 1 and its squared length."""
     lifted = np.empty((len(planes) + 2, planes.shape[1]), planes.dtype)
