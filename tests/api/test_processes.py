@@ -72,7 +72,7 @@ def test_extracted_features_are_a_scene_to_train_on(mapped):
 
 def test_train_takes_several_pairs(mapped):
     pairs = {"scene": [mapped.scene] * 2, "labels": [mapped.labels] * 2}
-    options = {**QUICK_TRAINING, "max_samples": 20_000, "validation": "none"}
+    options = {**QUICK_TRAINING, "max_samples": 50_000, "validation": "none"}
     single, double = (
         json.loads(mapped.api.download(mapped.api.run("train", **inputs, **options)["report"]))["training"]["pixels"]
         for inputs in ({"scene": mapped.scene, "labels": mapped.labels}, pairs)

@@ -21,6 +21,7 @@ from croptwin.store.tables import new_id
 
 MODULES: tuple[Any, ...] = (registration, resources, processes, jobs, landing, monitoring)
 ROUTES = {route.name: route for module in MODULES for route in module.routes.declared}
+STALL_S = 120  # an upload or download that stands still for this long gives up its thread
 QUIET_ROUTES = ("health", "ready", "metrics")
 
 log = logging.getLogger(__name__)
@@ -57,6 +58,8 @@ def create_app(backend: Backend) -> Flask:
         g.request_id = offered if re.fullmatch(r"[\w.-]{1,100}", offered, re.ASCII) else new_id()
         g.started = time.perf_counter()
         logs.context.set({"request_id": g.request_id})
+        if connection := request.environ.get("gunicorn.socket"):
+            connection.settimeout(STALL_S)
         if (route := ROUTES.get(request.endpoint or "")) and not route.public:
             gate.admit()
 

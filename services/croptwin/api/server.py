@@ -8,6 +8,17 @@ from gunicorn.app.base import BaseApplication
 
 from croptwin.store.settings import Settings
 
+DRAINED_BYTES = 2**16
+# Imported once by the fork server, and so by no inspection.
+PRELOADED = ("croptwin.api.inspection", "croptwin.sources.remote", "cv2", "shapely", "pyproj", "pyogrio", "pyarrow")
+
+
+def close_after_large_body(_: Any, request: Any) -> None:
+    """gunicorn drops a connection whose large body was refused unread. Say so, or the caller would use it again."""
+    headers = dict(request.headers)
+    if "TRANSFER-ENCODING" in headers or int(headers.get("CONTENT-LENGTH", 0)) >= DRAINED_BYTES:
+        request.force_close()
+
 
 class Server(BaseApplication):
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
@@ -19,6 +30,7 @@ class Server(BaseApplication):
             "keepalive": 75,  # longer than a proxy's, so that the proxy closes first
             "graceful_timeout": 8,
             "control_socket_disable": True,
+            "pre_request": close_after_large_body,
             "logconfig_dict": {
                 "root": {"level": settings.log_level.upper(), "handlers": ["json"]},
                 "formatters": {"json": {"()": "croptwin.store.logs.JsonLines"}},
@@ -36,7 +48,7 @@ class Server(BaseApplication):
         """Runs after gunicorn's fork, so nothing here is shared with its master."""
         from croptwin.store.children import prepare_children
 
-        prepare_children(["croptwin.api.inspection"])
+        prepare_children(PRELOADED)
 
         from croptwin.api.app import create_app
         from croptwin.store.backend import Backend

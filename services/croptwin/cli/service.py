@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from croptwin.errors import CroptwinError
+from croptwin.errors import CroptwinError, InvalidOption
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
@@ -69,7 +69,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise CroptwinError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from error
+        raise InvalidOption(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from error
 
 
 def announce(listener: socket.socket) -> None:

@@ -13,12 +13,24 @@ from croptwin.store.settings import Settings
 from croptwin.worker.runner import OPERATIONS, Runner
 from croptwin.worker.sweeper import Sweeper
 
+# The library imports these when it first needs them, which here would be in every job.
+PRELOADED = (
+    "croptwin.classifiers.svm",
+    "croptwin.classifiers.twsvm",
+    "croptwin.features.texture_sums",
+    "croptwin.fields.answers",
+    "croptwin.sources.remote",
+    "pyproj",
+    "rasterio.features",
+    "rasterio.warp",
+)
+
 log = logging.getLogger(__name__)
 
 
 def run_worker(settings: Settings, alive_file: Path | None = None) -> int:
     """Work until SIGTERM or SIGINT, then hand back the running parts. Gives the exit status."""
-    prepare_children([OPERATIONS])
+    prepare_children([OPERATIONS, *PRELOADED])
     backend = Backend(settings)
     runner = Runner(backend)
     sweeper = Sweeper(runner, alive_file)

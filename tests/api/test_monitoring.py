@@ -1,0 +1,36 @@
+from datetime import timedelta
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from croptwin.store.tables import Job, Part, now
+from tests.deployments import expect
+
+
+def metrics(service):
+    families = text_string_to_metric_families(service.operator().get("/metrics").text)
+    return {(one.name, *one.labels.values()): one.value for family in families for one in family.samples}
+
+
+def test_metrics_show_jobs_requests_storage_and_the_oldest_waiting_job(service, mapped, api):
+    with service.backend.transaction() as session:
+        session.add(job := Job(tenant=api.tenant, process="train", inputs={}, created=now() - timedelta(hours=1)))
+        session.flush()
+        session.add(Part(job_id=job.id, tenant=api.tenant, turn=0, state="blocked"))
+    seen = metrics(service)
+    assert 3600 <= seen["croptwin_oldest_waiting_job_seconds",] < 4000
+    assert seen["croptwin_jobs", "successful"] >= 2
+    assert seen["croptwin_stored_bytes", mapped.api.tenant] > 300_000
+    assert seen["croptwin_request_seconds_count", "create_scene", "201"] >= 1
+    expect(api.delete(f"/jobs/{job.id}"))
+    assert metrics(service)["croptwin_oldest_waiting_job_seconds",] < 3600
+
+
+def test_logs_lead_from_a_request_to_its_job(service, mapped):
+    body = {"inputs": {"scene": mapped.scene, "model": mapped.model}}
+    reply = mapped.api.post("/processes/classify/execution", json=body, headers={"X-Request-ID": "order-17"})
+    job = expect(reply, 201)["jobID"]
+    mapped.api.wait(job)
+    assert reply.headers["x-request-id"] == "order-17"
+    records = [record for record in service.front.records() if record.get("job_id") == job]
+    assert {"order-17"} == {record["request_id"] for record in records if record["message"] == "Request"}
+    assert "Attempt started" in [record["message"] for record in records]
