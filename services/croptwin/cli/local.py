@@ -10,7 +10,7 @@ import click
 
 from croptwin.assessment.held_out import load_held_out
 from croptwin.cli import arguments
-from croptwin.cli.terminal import progress_bar, show_report
+from croptwin.cli.terminal import show_report
 from croptwin.errors import InputError
 from croptwin.labels.boundaries import Fields, register_fields
 from croptwin.labels.options import FieldOptions, LabelOptions
@@ -21,6 +21,7 @@ from croptwin.mapping.options import ClassifyOptions, TrainOptions
 from croptwin.mapping.run import Run
 from croptwin.mapping.train import train
 from croptwin.options import share_options
+from croptwin.progress import progress_bar
 from croptwin.scenes.options import SceneOptions
 from croptwin.scenes.register import register_scene
 

@@ -1,28 +1,11 @@
 """What commands show on a terminal."""
 
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
-from croptwin.progress import Progress, silent
-
 HELD_OUT = {"fields": "held-out fields", "blocks": "held-out blocks", "random": "random pixels, which is optimistic"}
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield silent
-        return
-    from rich.console import Console
-    from rich.progress import Progress as Bars
-
-    with Bars(console=Console(stderr=True), transient=True) as bars:
-        task = bars.add_task("Starting", total=1)
-        yield lambda fraction, step: bars.update(task, completed=fraction, description=step)
 
 
 def show_report(report: Mapping[str, Any]) -> None:

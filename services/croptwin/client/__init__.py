@@ -1,0 +1,22 @@
+"""A client for the croptwin service. It uploads, submits, waits and downloads, and is safe to leave to its retries."""
+
+from croptwin.client.client import Client
+from croptwin.client.errors import JobFailed, ServiceError, Unreachable
+from croptwin.client.jobs import Job, Webhook
+from croptwin.client.resources import Fields, Labels, Map, Model, Report, Resource, Scene
+
+__all__ = [
+    "Client",
+    "Fields",
+    "Job",
+    "JobFailed",
+    "Labels",
+    "Map",
+    "Model",
+    "Report",
+    "Resource",
+    "Scene",
+    "ServiceError",
+    "Unreachable",
+    "Webhook",
+]

@@ -1,0 +1,77 @@
+"""`croptwin demo`: the whole job through the HTTP API, on a simulated farm and a server of its own."""
+
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from croptwin.cli.terminal import show_report
+from croptwin.client import Client
+from croptwin.errors import CroptwinError, InputError
+
+SERVE = (sys.executable, "-P", "-c", "from croptwin.cli.main import main; main()", "serve", "--port", "0")
+
+
+@click.command()
+@click.option(
+    "--out",
+    metavar="DIR",
+    default="croptwin-demo",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where the simulated farm and its map go.",
+)
+def demo(out: Path) -> None:
+    """Map a simulated farm through the HTTP API. Nothing has to be prepared, and no server is left running."""
+    inputs, key = out / "farm", secrets.token_urlsafe(32)
+    try:
+        inputs.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write in {out}: {error.strerror}.") from error
+    click.echo("Starting a server")
+    with throwaway_server(key) as url, Client(url, key, trust_env=False) as client:
+        from croptwin.mapping.simulated_farm import simulate_farm  # imported while the server's processes start
+
+        farm = simulate_farm(inputs)
+        click.echo("Uploading a simulated farm: a scene, labels for a few fields, and the boundaries of all")
+        scene, labels = client.add_scene(farm.scene), client.add_labels(farm.labels, column="crop")
+        fields = client.add_fields(farm.fields, id_column="id", declared_column="declared_crop")
+        click.echo("Training")
+        model = client.train(scene, labels)
+        click.echo("Classifying")
+        crop_map = client.classify(scene, model, fields)
+        files = crop_map.download(out) | model.download(out, "model")
+    show_report(crop_map.document)
+    click.echo("The farm is simulated, so this says nothing of the accuracy on real imagery.")
+    shown = {"Map": "classes", "Picture": "preview", "Report": "report_html", "Fields": "fields_csv"}
+    for title, output in shown.items():
+        click.echo(f"{title}: {files[output]}")
+
+
+@contextmanager
+def throwaway_server(key: str) -> Iterator[str]:
+    """The URL of a `croptwin serve` that has none of the user's settings, so it cannot touch their real service."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("CROPTWIN_")}
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="croptwin-demo-") as folder, Path(folder, "log").open("w") as log:
+        environment |= {"CROPTWIN_API_KEY": key, "CROPTWIN_DATA_DIR": folder, "CROPTWIN_LOG_LEVEL": "warning"}
+        with subprocess.Popen(SERVE, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as server:
+            assert server.stdout
+            try:
+                if not (announcement := server.stdout.readline()):
+                    raise CroptwinError("The server did not start.")
+                yield announcement.split()[-1]
+            except CroptwinError:
+                click.echo(Path(log.name).read_text(errors="replace"), err=True, nl=False)
+                raise
+            finally:
+                server.terminate()
+                server.stdout.read()  # ends when the last of the server's processes has
