@@ -45,7 +45,13 @@ class RasterWriter:
         part: bool = False,
     ) -> None:
         self.path = path
-        self._legend, self._resampling, self._threads, self._part = legend, resampling, threads, part
+        self._legend, self._threads, self._part = legend, threads, part
+        # Floating-point planes are for computing with. Compression and overviews would be most of their cost.
+        self._layout: dict[str, Any] = (
+            {"compress": "none", "overviews": "none"}
+            if np.issubdtype(dtype, np.floating)
+            else {"compress": "deflate", "level": 1, "resampling": resampling}
+        )
         self._draft_path = path.with_name(f"{path.name}.draft")
         self._windows: list[list[int]] = []
         self._lock = threading.Lock()
@@ -105,9 +111,7 @@ class RasterWriter:
             self.path,
             driver="COG",
             blocksize=BLOCK_PX,
-            compress="deflate",
-            level=1,
-            resampling=self._resampling,
+            **self._layout,
             num_threads=self._threads,
             bigtiff="if_safer",
         )
