@@ -1,5 +1,6 @@
 """Damaged, oversized and hostile files end in a clear error, and reach nothing outside themselves."""
 
+import gzip
 import json
 import os
 import sqlite3
@@ -71,7 +72,7 @@ def test_seeded_corruptions_are_read_or_clearly_refused(tmp_path, target):
     assert not [message for message in refusals if str(tmp_path) in message or len(message) > 5000]
 
 
-@pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES if suffix not in ("tsv", "bsq")])
+@pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES if suffix not in ("tsv", "img")])
 @pytest.mark.parametrize("share", [0, 0.3, 0.9])
 def test_a_truncated_or_empty_file_is_refused_by_name(tmp_path, suffix, share):
     path = sound_file(tmp_path, suffix)
@@ -85,6 +86,17 @@ def test_a_file_of_another_kind_is_refused_by_name(tmp_path, suffix):
     (tmp_path / f"a.{suffix}").write_bytes(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
     with pytest.raises(UnreadableFile, match=f"a.{suffix}"):
         register(tmp_path, tmp_path / f"a.{suffix}")
+
+
+def test_a_gzipped_envi_raster_is_read_only_if_it_is_whole(tmp_path):
+    path = sound_file(tmp_path, "bsq")
+    write_text(path.with_suffix(".hdr"), path.with_suffix(".hdr").read_text() + "file compression = 1\n")
+    packed = gzip.compress(path.read_bytes())
+    path.write_bytes(packed)
+    assert np.array_equal(burnt(register(tmp_path, path)), CODES)
+    path.write_bytes(packed[:-30])
+    with pytest.raises(UnreadableFile, match="incomplete"):
+        register(tmp_path, path)
 
 
 def test_a_file_under_a_wrong_name_is_known_by_its_content(tmp_path):

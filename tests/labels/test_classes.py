@@ -19,6 +19,11 @@ def test_spellings_of_one_class_are_merged_and_reported(tmp_path):
     assert "Merged the spellings 'Wheat', 'wheat ', 'WHEAT' as 'Wheat'." in labels.warnings
 
 
+def test_slips_of_typing_make_no_new_class(tmp_path):
+    crops = ["oil seed"] * 5 + ["oil seed.", "Oil_seed", "\uff4f\uff49\uff4c seed", "\x1b[1moil seed\x1b[0m"]
+    assert register(tmp_path, collection(columns={"crop": crops})).legend.names == ["oil seed"]
+
+
 def test_class_zero_and_large_codes_are_kept_apart_from_nodata(tmp_path):
     legend = register(
         tmp_path, collection(columns={"code": [0, 190, 584, 3301010101, 190.0, "584", "0.0", 255, -7]})

@@ -18,6 +18,7 @@ LAYOUTS = {
     "export details": [["Exported", "2024-05-01"], ["Latitude", 48.2], HEADER, *ROWS],
     "group names": [[None, "Place", None, "Survey"], HEADER, *ROWS],
     "units": [HEADER, ["-", "degrees", "degrees", "text"], *ROWS],
+    "no units": [HEADER, [None, "-", "-", None], *ROWS],
     "totals": [HEADER, *ROWS, ["Total", 14.9, 434.6, 9]],
     "empty rows": [HEADER, ROWS[0], [], [" "], *ROWS[1:], [None] * 4],
     "offset": [[], *([None, *row, None] for row in [HEADER, *ROWS])],

@@ -14,7 +14,7 @@ import shapely
 from croptwin.errors import AmbiguousInput, InputError, InvalidOption, UnreadableFile, UnusableLabels
 from croptwin.labels.boundaries import load_fields, register_fields
 from croptwin.labels.options import FieldOptions
-from croptwin.labels.register import load_labels
+from croptwin.labels.register import load_labels, register_labels
 from tests.labels import base
 from tests.labels.base import CODES, COLUMNS, CROPS, IDS, NAMES, SQUARES, burnt, register, write, write_ogr, write_text
 
@@ -106,6 +106,22 @@ def test_loose_shapefile_parts_come_in_any_order_case_and_folder(tmp_path):
     assert np.array_equal(burnt(register(tmp_path, *parts)), CODES)
     with pytest.raises(UnreadableFile, match=r"fields\.shx and fields\.dbf did not come"):
         register(tmp_path, parts[2])
+
+
+def test_a_prj_file_may_have_accents_in_any_encoding(tmp_path):
+    path = write(tmp_path, "shp")
+    definition = path.with_suffix(".prj").read_text().replace("WGS_1984_UTM_Zone_31N", "Réseau")
+    write_text(path.with_suffix(".prj"), definition, "latin-1")
+    labels = register(tmp_path, path)
+    assert labels.describe()["crs"] is not None
+    assert np.array_equal(burnt(labels), CODES)
+
+
+def test_labels_by_url_bring_the_parts_of_a_shapefile_and_leave_no_download(tmp_path, web):
+    write(web.folder, "shp")
+    labels = register_labels([f"{web.url}/fields.shp"], tmp_path / "labels", access=web.access)
+    assert np.array_equal(burnt(labels), CODES)
+    assert all(path.is_file() for path in labels.folder.iterdir())
 
 
 def test_a_shapefile_is_found_from_its_dbf_and_by_an_uncut_column_name(tmp_path):

@@ -9,6 +9,7 @@ from rasterio.errors import CRSError
 
 from croptwin.errors import InvalidOption, UnreadableFile
 
+MAX_CRS_BYTES = 100_000
 NAMES_A_PATH = re.compile(
     r"""(?ix) (grids|init|file|model) \s* = \s* [^\s\]]{0,300} [/\\]
     | (PROJ4_GRIDS \s* ["',\s]+ | PARAMETERFILE \s* [\[(] \s* "[^"]{0,300}" \s* , \s* "
@@ -23,6 +24,8 @@ def wgs84() -> CRS:
 def parse_crs(text: str) -> CRS | None:
     """None unless `text` is a known code or WKT. GDAL's general parser would also open paths and URLs."""
     text = text.strip()
+    if len(text) > MAX_CRS_BYTES:
+        return None
     check_self_contained(text)
     try:
         with rasterio.Env():
@@ -56,7 +59,7 @@ def crs_option(text: str, option: str) -> CRS:
 
 
 def check_self_contained(definition: str) -> None:
-    if NAMES_A_PATH.search(definition[:100_000]):
+    if NAMES_A_PATH.search(definition):
         raise UnreadableFile("The CRS names a grid file by its path or URL. Save the file in a CRS with an EPSG code.")
 
 

@@ -79,7 +79,8 @@ def tidy_name(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for spellings that mean the same class."""
-    return tidy_name(name).casefold().replace("\u2019", "'")
+    folded = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'").replace("_", " ")
+    return tidy_name(folded).rstrip(".,;")
 
 
 def code_of(name: str) -> int | None:

@@ -28,7 +28,7 @@ def store_raster(raster: ClassRaster, folder: Path, nodata: int | None) -> dict[
     grid, source = raster.grid, raster.source
     check_limit(source, grid.width * grid.height, MAX_RASTER_PIXELS, "pixels")
     check_limit(source, max(grid.width, grid.height), MAX_RASTER_SIDE_PX, "rows or columns")
-    if not (np.abs(grid.bounds) < LARGEST_CODE).all() or not abs(grid.transform.determinant) > 1e-30:
+    if not (np.abs(grid.bounds) < LARGEST_CODE).all():
         raise damaged(source)
     check_self_contained(grid.to_json()["crs"] or "")
     slots, counts = write_slots(raster, folder / "labels.tif", raster.nodata if nodata is None else nodata)

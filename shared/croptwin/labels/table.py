@@ -93,7 +93,7 @@ def find_column(columns: Sequence[str], name: str) -> str | None:
     """The column that `name` means, whatever its case and spacing, and though a shapefile has cut it short."""
     exact = [column for column in columns if column == name]
     alike = [column for column in columns if column_key(column) == column_key(name)]
-    cut = [column for column in columns if len(column) == 10 and name_key(column) == name_key(name)[:10]]
+    cut = [column for column in columns if len(column) == 10 and column.lower() == name[:10].lower()]
     return next((found[0] for found in (exact, alike, cut) if len(found) == 1), None)
 
 

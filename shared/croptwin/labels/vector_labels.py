@@ -103,7 +103,7 @@ def feature_regions(labels: Labels, grid: Grid) -> Regions:
     )
     warn(
         np.setdiff1d(features, features[runs.owners]),
-        "Left out {} whose pixels all belong to other labels or lie outside the scene: {}.",
+        "Left out {} with no pixel that others do not cover: {}.",
     )
     if len(disputed.owners):
         pixels = counted(int(disputed.lengths.sum()), "pixel")

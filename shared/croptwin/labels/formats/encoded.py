@@ -105,7 +105,7 @@ def from_cells(cells: Sequence[Any], notes: Notes) -> tuple[np.ndarray, set[int]
             continue
         elif start := WKT.match(cell):
             nested = len(cell) > SHALLOW_BYTES and len(re.findall("(?i)COLLECTION|CURVE", cell)) > MAX_JSON_DEPTH
-            texts[index] = "?" if nested else cell[start.end() :]
+            texts[index] = "?" if nested else cell[start.end() :].replace("\xa0", " ")
             srids.add(int((start[1] or "0")[:9]))
         else:
             blobs[index] = text_wkb(cell)

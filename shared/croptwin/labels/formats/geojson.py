@@ -46,7 +46,7 @@ def parse_geojson(text: str, source: str, reading: Reading) -> Table:
     except RecursionError as error:
         raise too_deep(source) from error
     except json.JSONDecodeError as error:
-        cause = f"{error.msg} at line {error.lineno}, column {error.colno}"
+        cause = f"{error.msg} at line {error.lineno}, column {error.colno}: {text[error.pos : error.pos + 12]!r}"
         raise UnreadableFile(f"{source} is not valid JSON, or is incomplete. {cause}.") from error
     except ValueError as error:
         raise UnreadableFile(f"{source} holds a number with thousands of digits.") from error

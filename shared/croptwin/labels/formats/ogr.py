@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from croptwin.errors import UnreadableFile
-from croptwin.labels.crs import parse_crs
+from croptwin.labels.crs import MAX_CRS_BYTES, check_self_contained, parse_crs
 from croptwin.labels.formats.encoded import from_wkb
 from croptwin.labels.formats.text import wrong_encoding
 from croptwin.labels.limits import MAX_FEATURES, check_table
@@ -92,9 +92,21 @@ def shapefile_layers(path: Path, reading: Reading, scratch: Path, others: Sequen
         if records != (parts[".shx"].stat().st_size - 100) // 8:
             raise UnreadableFile(f"{path.name} and its .dbf file hold different numbers of features. Export it again.")
         encoding = reading.encoding or (None if ".cpg" in parts or head_of(parts[".dbf"])[29] else "UTF-8")
+        if ".prj" in parts:
+            parts[".prj"] = plain_projection(parts[".prj"], scratch)
         return read_layer(enclose(parts, scratch), path.name, reading, encoding=encoding)
 
     return [Layer(None, read)]
+
+
+def plain_projection(path: Path, scratch: Path) -> Path:
+    """pyogrio fails on a name with accents that are not UTF-8, and only the numbers matter."""
+    with path.open("rb") as file:
+        definition = file.read(MAX_CRS_BYTES).decode("ascii", errors="ignore")
+    check_self_contained(definition)
+    copy = new_folder(scratch, "projection") / path.name
+    copy.write_text(definition)
+    return copy
 
 
 def head_of(path: Path) -> bytes:
@@ -172,5 +184,12 @@ def gdal_errors(source: str, reading: Reading) -> Iterator[None]:
             yield
     except UnicodeError as error:
         raise wrong_encoding(source, reading) from error
-    except (errors.DataSourceError, errors.DataLayerError, _err.CPLE_BaseError, ValueError, IndexError) as error:
+    except (
+        errors.DataSourceError,
+        errors.DataLayerError,
+        _err.CPLE_BaseError,
+        ValueError,
+        IndexError,
+        UnboundLocalError,
+    ) as error:
         raise damaged(source) from error

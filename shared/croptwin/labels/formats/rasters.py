@@ -1,5 +1,6 @@
 """Rasters of class codes."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,8 +19,11 @@ from croptwin.labels.legend import Colour, name_key
 from croptwin.labels.table import Reading
 from croptwin.labels.wording import quoted
 from croptwin.scenes.arrays import read_array
+from croptwin.scenes.datasets import dataset_source
+from croptwin.scenes.envi import Header
 from croptwin.scenes.grid import Grid
-from croptwin.sources.gdal import open_raster, raster_driver
+from croptwin.sources.archives import gunzip
+from croptwin.sources.gdal import damaged, envi_header, open_raster, raster_driver
 
 
 @dataclass(frozen=True)
@@ -48,13 +52,25 @@ def open_class_raster(path: Path, reading: Reading, scratch: Path) -> Iterator[C
             codes = dataset.read(band, window=window)
             return np.where(dataset.read_masks(band, window=window), codes, np.inf) if is_masked else codes
 
-        if "complex" in dataset.dtypes[band - 1]:
-            raise UnusableLabels(f"{path.name} holds complex numbers, not class codes.")
-        grid = Grid.of(dataset)
+        grid = dataset_source(dataset, "", path.name, "").grid
+        if driver == "ENVI":
+            check_complete(dataset, path)
         if reading.crs:
             grid = replace(grid, crs=crs_option(reading.crs, "label_crs"))
         names, colours = class_names(dataset, band, path, reading, scratch), class_colours(dataset, band, path)
         yield ClassRaster(path.name, grid, read, dataset.nodatavals[band - 1], names, colours)
+
+
+def check_complete(dataset: Any, path: Path) -> None:
+    """GDAL reads what a short ENVI file lacks as zeros."""
+    header = Header(envi_header(path) or path)
+    size = dataset.count * dataset.width * dataset.height * np.dtype(dataset.dtypes[0]).itemsize
+    size += header.whole("header offset", 0)
+    if header.whole("file compression", 0):
+        with Path(os.devnull).open("wb") as nowhere:
+            gunzip(path, nowhere, size)
+    elif path.stat().st_size < size:
+        raise damaged(path.name)
 
 
 def array_raster(path: Path, layer: str | None) -> ClassRaster:

@@ -145,7 +145,9 @@ def sheet_table(source: str, rows: Sequence[Row], header: Header, reading: Readi
 
 def is_units(row: Row, places: Sequence[int]) -> bool:
     cells = [row[at] if at < len(row) else None for at in places]
-    return all(isinstance(cell, str) and text_of(cell) and not re.search(r"\d|EMPTY", cell) for cell in cells)
+    if not all(isinstance(cell, str) and cell and not re.search(r"\d|EMPTY", cell) for cell in cells):
+        return False
+    return all(map(text_of, cells)) or not any(text_of(str(cell or "")) for cell in row)
 
 
 def is_totals(row: Row) -> bool:
