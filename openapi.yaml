@@ -14,6 +14,12 @@ paths:
       summary: Register imagery
       tags:
       - scenes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -62,6 +68,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ScenesPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -72,6 +80,12 @@ paths:
       summary: Register labelled fields, points or pixels
       tags:
       - labels
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -120,6 +134,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/LabelsPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -130,6 +146,12 @@ paths:
       summary: Register field boundaries
       tags:
       - fields
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -178,6 +200,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/FieldsPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -188,6 +212,12 @@ paths:
       summary: Register a model that was trained elsewhere
       tags:
       - models
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -236,6 +266,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ModelsPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -259,6 +291,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Scene'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -338,6 +372,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Labels'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -379,6 +415,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Fields'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -420,6 +458,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Model'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -509,6 +549,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/MapsPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -532,6 +574,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Map'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -621,6 +665,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ReportsPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -644,6 +690,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Report'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -704,6 +752,346 @@ paths:
           $ref: '#/components/responses/Problem'
         5XX:
           $ref: '#/components/responses/Problem'
+  /v1/maps/{id}/tiles/{layer}:
+    get:
+      operationId: get_tilejson
+      summary: 'TileJSON of a layer: classes, confidence, novelty'
+      tags:
+      - maps
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      - in: path
+        name: layer
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TileJSON'
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/maps/{id}/tiles/{layer}/{z}/{x}/{y}.png:
+    get:
+      operationId: get_tile
+      summary: An XYZ tile in Web Mercator
+      tags:
+      - maps
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      - in: path
+        name: layer
+        required: true
+        schema:
+          type: string
+      - in: path
+        name: z
+        required: true
+        schema:
+          type: integer
+      - in: path
+        name: x
+        required: true
+        schema:
+          type: integer
+      - in: path
+        name: y
+        required: true
+        schema:
+          type: integer
+      responses:
+        '200':
+          description: Ok
+          content:
+            image/png:
+              schema:
+                type: string
+                format: binary
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/maps/{id}/stac:
+    get:
+      operationId: get_stac_item
+      summary: The map as a STAC Item
+      tags:
+      - maps
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/geo+json:
+              schema:
+                type: object
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/shared/{token}/files/{name}:
+    get:
+      operationId: download_shared_file
+      summary: Download a file
+      tags:
+      - signed links
+      security: []
+      parameters:
+      - in: path
+        name: token
+        required: true
+        schema:
+          type: string
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Ok
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+        '206':
+          description: Partial content
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/shared/{token}/tiles:
+    get:
+      operationId: get_shared_tilejson
+      summary: TileJSON of a layer
+      tags:
+      - signed links
+      security: []
+      parameters:
+      - in: path
+        name: token
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TileJSON'
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/shared/{token}/tiles/{z}/{x}/{y}.png:
+    get:
+      operationId: get_shared_tile
+      summary: An XYZ tile
+      tags:
+      - signed links
+      security: []
+      parameters:
+      - in: path
+        name: token
+        required: true
+        schema:
+          type: string
+      - in: path
+        name: z
+        required: true
+        schema:
+          type: integer
+      - in: path
+        name: x
+        required: true
+        schema:
+          type: integer
+      - in: path
+        name: y
+        required: true
+        schema:
+          type: integer
+      responses:
+        '200':
+          description: Ok
+          content:
+            image/png:
+              schema:
+                type: string
+                format: binary
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/scenes/{id}/signed-links:
+    get:
+      operationId: sign_scene_links
+      summary: Expiring links to a scene's files that need no key
+      tags:
+      - signed links
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: seconds
+        schema:
+          type: integer
+          default: 3600
+          minimum: 1
+          maximum: 2592000
+        required: false
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SignedLinks'
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/models/{id}/signed-links:
+    get:
+      operationId: sign_model_links
+      summary: Expiring links to a model's files that need no key
+      tags:
+      - signed links
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: seconds
+        schema:
+          type: integer
+          default: 3600
+          minimum: 1
+          maximum: 2592000
+        required: false
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SignedLinks'
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/maps/{id}/signed-links:
+    get:
+      operationId: sign_map_links
+      summary: Expiring links to a map's files that need no key
+      tags:
+      - signed links
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: seconds
+        schema:
+          type: integer
+          default: 3600
+          minimum: 1
+          maximum: 2592000
+        required: false
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SignedLinks'
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /v1/reports/{id}/signed-links:
+    get:
+      operationId: sign_report_links
+      summary: Expiring links to a report's files that need no key
+      tags:
+      - signed links
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: seconds
+        schema:
+          type: integer
+          default: 3600
+          minimum: 1
+          maximum: 2592000
+        required: false
+      responses:
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SignedLinks'
+        '304':
+          description: Not modified
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
   /v1/processes:
     get:
       operationId: list_processes
@@ -718,6 +1106,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ProcessesPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -742,6 +1132,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ProcessDescription'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -752,6 +1144,17 @@ paths:
       summary: Compute spatial and spectral features
       tags:
       - processes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -765,6 +1168,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -775,6 +1186,17 @@ paths:
       summary: Train a model on labelled scenes, and measure its accuracy
       tags:
       - processes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -788,6 +1210,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -798,6 +1228,17 @@ paths:
       summary: Make a crop map of a scene
       tags:
       - processes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -811,6 +1252,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -821,6 +1270,17 @@ paths:
       summary: Score a map against independent labels
       tags:
       - processes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -834,6 +1294,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -844,6 +1312,17 @@ paths:
       summary: Run several configurations on the same folds
       tags:
       - processes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -857,6 +1336,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -867,6 +1354,17 @@ paths:
       summary: Draw a stratified sample of points at which to check a map
       tags:
       - processes
+      parameters:
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -880,6 +1378,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -896,6 +1402,16 @@ paths:
         required: true
         schema:
           type: string
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
+      - in: header
+        schema:
+          type: string
+        name: Idempotency-Key
+        description: Sent again with the same request, it makes nothing new.
       requestBody:
         required: true
         content:
@@ -909,6 +1425,14 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '200':
+          description: Ok
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/File'
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -935,6 +1459,72 @@ paths:
           type: string
           pattern: ^[0-9a-f]{32}$
         required: false
+      - in: query
+        name: status
+        description: Jobs with any of these statuses.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - accepted
+            - running
+            - successful
+            - failed
+            - dismissed
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: processID
+        description: Jobs of any of these processes.
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - extract-features
+            - train
+            - classify
+            - evaluate
+            - compare
+            - sample-points
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: tag
+        description: Jobs with all of these tags. Repeat it for each.
+        schema:
+          type: array
+          maxItems: 32
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: datetime
+        description: 'When the job was submitted: a date, or start/end with .. for open.'
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: type
+        schema:
+          type: string
+          enum:
+          - process
+        required: false
+      - in: query
+        name: f
+        schema:
+          type: string
+          enum:
+          - json
+        required: false
       responses:
         '200':
           description: Ok
@@ -942,6 +1532,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobsPage'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -958,6 +1550,11 @@ paths:
         required: true
         schema:
           type: string
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
       responses:
         '200':
           description: Ok
@@ -965,6 +1562,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JobStatus'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1003,6 +1602,11 @@ paths:
         required: true
         schema:
           type: string
+      - in: header
+        schema:
+          type: string
+        name: Prefer
+        description: '`wait=N` holds the reply until the job ends, for 50 s at most.'
       responses:
         '200':
           description: Ok
@@ -1012,6 +1616,8 @@ paths:
                 type: object
                 additionalProperties:
                   $ref: '#/components/schemas/File'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1030,6 +1636,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Landing'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1048,6 +1656,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Conformance'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1066,6 +1676,8 @@ paths:
             application/vnd.oai.openapi+json;version=3.0:
               schema:
                 type: object
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1085,6 +1697,8 @@ paths:
               schema:
                 type: string
                 format: binary
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1137,6 +1751,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1155,6 +1771,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -1173,6 +1791,8 @@ paths:
               schema:
                 type: string
                 format: binary
+        '304':
+          description: Not modified
         4XX:
           $ref: '#/components/responses/Problem'
         5XX:
@@ -2127,6 +2747,62 @@ components:
       - links
       - size_bytes
       additionalProperties: true
+    TileJSON:
+      type: object
+      properties:
+        tilejson:
+          type: string
+        tiles:
+          type: array
+          items:
+            type: string
+        bounds:
+          type: array
+          items:
+            type: number
+        classes:
+          type: array
+          description: 'For a legend: each value, name and colour.'
+          items:
+            type: object
+            additionalProperties: {}
+      required:
+      - bounds
+      - tilejson
+      - tiles
+      additionalProperties: true
+    TileLinks:
+      type: object
+      properties:
+        tilejson:
+          type: string
+        xyz:
+          type: string
+      required:
+      - tilejson
+      - xyz
+      additionalProperties: false
+    SignedLinks:
+      type: object
+      properties:
+        expires:
+          type: string
+          format: date-time
+        files:
+          type: object
+          description: By output.
+          additionalProperties:
+            type: string
+        tiles:
+          type: object
+          description: By layer.
+          additionalProperties:
+            $ref: '#/components/schemas/TileLinks'
+      required:
+      - expires
+      - files
+      - tiles
+      additionalProperties: false
     ProcessSummary:
       type: object
       properties:
@@ -2267,6 +2943,23 @@ components:
       required:
       - scene
       additionalProperties: false
+    Subscriber:
+      type: object
+      properties:
+        successUri:
+          type: string
+          maxLength: 2048
+          description: Gets a POST when the job succeeds.
+        failedUri:
+          type: string
+          maxLength: 2048
+          description: Gets a POST when it fails or is dismissed.
+        secret:
+          type: string
+          description: 'Signs the POST: whsec_ and 24 to 64 bytes in base64.'
+      required:
+      - secret
+      additionalProperties: false
     ExtractFeaturesRequest:
       type: object
       properties:
@@ -2277,8 +2970,37 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
+      additionalProperties: false
+    Delivery:
+      type: object
+      properties:
+        state:
+          type: string
+          enum:
+          - waiting
+          - pending
+          - delivered
+          - abandoned
+          - unwanted
+        attempts:
+          type: integer
+        lastError:
+          type: string
+      required:
+      - attempts
+      - state
       additionalProperties: false
     JobStatus:
       type: object
@@ -2312,6 +3034,12 @@ components:
         inputs:
           type: object
           additionalProperties: {}
+        tags:
+          type: array
+          items:
+            type: string
+        webhook:
+          $ref: '#/components/schemas/Delivery'
         created:
           type: string
           format: date-time
@@ -2337,6 +3065,7 @@ components:
       - processID
       - progress
       - status
+      - tags
       - type
       - updated
       additionalProperties: false
@@ -2490,7 +3219,7 @@ components:
           description: Smoothing of class scores along edges. `auto` needs `features=auto`.
         basis_size:
           type: integer
-          default: 384
+          default: 512
           minimum: 8
           maximum: 4096
           description: Kernel basis vectors before reduction. Prediction time follows it.
@@ -2520,6 +3249,16 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
       additionalProperties: false
@@ -2619,6 +3358,16 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
       additionalProperties: false
@@ -2668,6 +3417,16 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
       additionalProperties: false
@@ -2684,6 +3443,164 @@ components:
           minLength: 1
           maxLength: 64
           description: The id of labels.
+        features:
+          type: array
+          default:
+          - auto
+          minItems: 1
+          maxItems: 7
+          description: Feature families, which are concatenated. `auto` blends several sets by validation.
+          items:
+            type: string
+            enum:
+            - auto
+            - bands
+            - emp
+            - gabor
+            - emp-gabor
+            - texture
+            - edge-aware
+        components:
+          type: integer
+          default: 3
+          minimum: 1
+          maximum: 16
+          description: Principal components that get a morphological profile.
+        radii_px:
+          type: array
+          default:
+          - 2
+          - 4
+          - 6
+          - 8
+          minItems: 1
+          maxItems: 8
+          description: Radii of the profile's discs.
+          items:
+            type: integer
+            minimum: 1
+            maximum: 24
+        frequencies:
+          type: array
+          default:
+          - 0.05
+          - 0.1
+          - 0.2
+          minItems: 1
+          maxItems: 8
+          description: Gabor frequencies, in cycles per pixel.
+          items:
+            type: number
+            minimum: 0.03
+            maximum: 0.5
+        angles:
+          type: integer
+          default: 4
+          minimum: 1
+          maximum: 12
+          description: Gabor directions, evenly spread over half a turn.
+        texture_window_px:
+          type: integer
+          default: 7
+          minimum: 3
+          maximum: 31
+          description: Side of the moving texture window; odd.
+        grey_levels:
+          type: integer
+          default: 16
+          minimum: 2
+          maximum: 64
+          description: Grey levels of the co-occurrence matrix.
+        classifier:
+          type: string
+          default: sr-lstsvm
+          enum:
+          - sr-lstsvm
+          - lstsvm
+          - twsvm
+          - svm
+          description: The classifier.
+        multiclass:
+          type: string
+          default: one-vs-one
+          enum:
+          - one-vs-one
+          - one-vs-rest
+          - joint
+          description: How `svm` handles more than two classes.
+        kernel:
+          type: string
+          default: rbf
+          enum:
+          - rbf
+          - linear
+          - polynomial
+          - sigmoid
+          description: The kernel.
+        reduction_rate:
+          default: auto
+          description: The share of each class that `sr-lstsvm` drops. `auto` takes the highest that costs no accuracy.
+        tuning:
+          type: string
+          default: auto
+          enum:
+          - auto
+          - none
+          description: Whether what is left at `auto` is chosen by validation.
+        validation:
+          type: string
+          default: spatial
+          enum:
+          - spatial
+          - random
+          - none
+          description: How accuracy is measured.
+        gamma:
+          default: auto
+          description: The kernel's gamma, times the mean squared distance between training samples.
+        penalty:
+          default: auto
+          description: How much errors count against a smooth model, like an SVM's C.
+        smoothing:
+          type: string
+          default: auto
+          enum:
+          - auto
+          - none
+          - fine
+          - coarse
+          description: Smoothing of class scores along edges. `auto` needs `features=auto`.
+        basis_size:
+          type: integer
+          default: 512
+          minimum: 8
+          maximum: 4096
+          description: Kernel basis vectors before reduction. Prediction time follows it.
+        max_samples:
+          type: integer
+          default: 10000
+          minimum: 10
+          maximum: 200000
+          description: The most labelled pixels to train on.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 4294967295
+          description: Seeds every random choice.
+        configurations:
+          type: array
+          default:
+          - classifier: svm
+          - classifier: twsvm
+          - classifier: lstsvm
+          - classifier: sr-lstsvm
+          minItems: 1
+          maxItems: 24
+          description: What to compare. Each is an object of training options, with a `name` if you like.
+          items:
+            type: object
+            additionalProperties: {}
       required:
       - labels
       - scene
@@ -2698,6 +3615,16 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
       additionalProperties: false
@@ -2740,6 +3667,16 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
       additionalProperties: false
@@ -2754,6 +3691,16 @@ components:
           additionalProperties: {}
         response:
           type: string
+        tags:
+          type: array
+          maxItems: 32
+          description: Your own words for this job, by which the job list can be filtered.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        subscriber:
+          $ref: '#/components/schemas/Subscriber'
       required:
       - inputs
       additionalProperties: false

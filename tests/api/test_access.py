@@ -16,7 +16,8 @@ OPERATIONS = [
 ]
 PUBLIC = ["/", "/conformance", "/processes", "/processes/{process}", "/openapi.json", "/docs", "/docs/{name}"]
 PUBLIC += ["/health", "/ready"]
-KEYED = [(method, path) for method, path in OPERATIONS if method != "GET" or path not in PUBLIC]
+SIGNED = ["/shared/{token}/files/{name}", "/shared/{token}/tiles", "/shared/{token}/tiles/{z}/{x}/{y}.png"]
+KEYED = [(method, path) for method, path in OPERATIONS if method != "GET" or path not in PUBLIC + SIGNED]
 FILES = {"scenes": "quicklook.png", "models": "model.croptwin", "maps": "classes.tif", "reports": "report.json"}
 
 
@@ -45,7 +46,7 @@ def call(api, method, path, ids):
     """The request as the owner of `ids` would make it."""
     collection = path.split("/")[1]
     values = {"id": ids.get(collection), "name": FILES.get(collection, "swagger-ui.css"), "process": "train"}
-    path = path.format(**values, layer="classes", z=0, x=0, y=0)
+    path = path.format(**values, layer="classes", z=0, x=0, y=0, token=ids["maps"])
     body = {}
     if process := re.fullmatch("/processes/(.+)/execution", path):
         inputs = expect(api.get(f"/processes/{process[1]}"))["inputs"]
@@ -56,8 +57,9 @@ def call(api, method, path, ids):
 
 def test_only_the_public_routes_are_declared_open(callers, ids):
     declared = [path for path, methods in SPEC["paths"].items() if any("security" in one for one in methods.values())]
-    assert sorted(declared) == sorted(f"/v1{path}" for path in PUBLIC)
+    assert sorted(declared) == sorted(f"/v1{path}" for path in PUBLIC + SIGNED)
     assert [call(callers["nobody"], "GET", path, ids).status_code for path in PUBLIC] == [200] * len(PUBLIC)
+    assert [call(callers["reader"], "GET", path, ids).status_code for path in SIGNED] == [403] * len(SIGNED)
 
 
 @pytest.mark.parametrize(("method", "path"), KEYED)

@@ -10,17 +10,19 @@ from typing import Any
 from flask import Flask, Response, g, redirect, request
 from werkzeug.routing import BaseConverter
 
-from croptwin.api import jobs, landing, monitoring, processes, registration, resources
+from croptwin.api import jobs, landing, maps, monitoring, processes, registration, resources, sharing
 from croptwin.api.context import PREFIX, href
+from croptwin.api.conventions import revalidated, with_conventions
 from croptwin.api.gate import Gate
 from croptwin.api.openapi import openapi_document
 from croptwin.api.problems import answer_errors
+from croptwin.api.waiting import Waiters
 from croptwin.store import logs
 from croptwin.store.backend import Backend
 from croptwin.store.tables import new_id
 
-MODULES: tuple[Any, ...] = (registration, resources, processes, jobs, landing, monitoring)
-ROUTES = {route.name: route for module in MODULES for route in module.routes.declared}
+MODULES: tuple[Any, ...] = (registration, resources, maps, sharing, processes, jobs, landing, monitoring)
+ROUTES = {route.name: with_conventions(route) for module in MODULES for route in module.routes.declared}
 STALL_S = 120  # an upload or download that stands still for this long gives up its thread
 QUIET_ROUTES = ("health", "ready", "metrics")
 
@@ -44,6 +46,7 @@ def create_app(backend: Backend) -> Flask:
         backend=backend,
         gate=gate,
         metrics=metrics,
+        waiters=Waiters(backend.settings.api_threads),
         inspections=threading.Semaphore(backend.settings.inspections),
         openapi=functools.cache(lambda: openapi_document(ROUTES.values())),
     )
@@ -72,12 +75,15 @@ def create_app(backend: Backend) -> Flask:
         log_request(reply, seconds)
         return reply
 
+    app.after_request(sharing.opened_to_web_pages)
+    app.after_request(revalidated)  # these run last to first
     return app
 
 
 def log_request(reply: Response, seconds: float) -> None:
     """The query is left out, since it can hold a signature."""
-    facts = {"method": request.method, "path": request.path, "status": reply.status_code, "seconds": round(seconds, 4)}
+    path = sharing.without_token(request.path)
+    facts = {"method": request.method, "path": path, "status": reply.status_code, "seconds": round(seconds, 4)}
     if "caller" in g:
         facts |= {"tenant": g.caller.tenant, "key_id": g.caller.key_id}
     log.log(logging.DEBUG if request.endpoint in QUIET_ROUTES else logging.INFO, "Request", extra=facts)

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from flask import current_app, g, request
+from flask import Response, after_this_request, current_app, g, request
 from sqlalchemy.orm import Session
 
 from croptwin.store.backend import Backend
@@ -30,3 +30,12 @@ def href(path: str) -> str:
 
 def link(path: str, rel: str, media_type: str = "application/json") -> dict[str, str]:
     return {"href": href(path), "rel": rel, "type": media_type}
+
+
+def reply_with(header: str, value: str) -> None:
+    """Add a header to the reply, be that a document or a problem."""
+
+    @after_this_request
+    def add_header(reply: Response) -> Response:
+        reply.headers[header] = value
+        return reply

@@ -2,15 +2,19 @@
 
 from typing import Any
 
+from flask import jsonify, request
 from marshmallow import Schema, fields, validate
-from sqlalchemy import select
 
 from croptwin.api.context import caller, href, link, transaction
-from croptwin.api.paging import PageQuery, links_field, page, page_schema
+from croptwin.api.conventions import is_known
+from croptwin.api.job_filters import JobQuery, matching_jobs
+from croptwin.api.paging import links_field, page, page_schema
 from croptwin.api.problems import type_uri
 from croptwin.api.reading import query
 from croptwin.api.resources import file_links, resource_path
 from croptwin.api.routes import Routes
+from croptwin.api.subscribers import Delivery, delivery_document
+from croptwin.api.waiting import HEADER, awaited
 from croptwin.store.errors import NotFound, ResultNotReady, error_of_type
 from croptwin.store.jobs import dismiss_job, find_job
 from croptwin.store.processes import PROCESSES
@@ -30,6 +34,8 @@ class JobStatus(Schema):
     message = fields.String(required=True, metadata={"description": "The current step, or why the job failed."})
     errorType = fields.String(metadata={"description": "Why it failed, as the `type` of a problem document."})
     inputs = fields.Dict(required=True)
+    tags = fields.List(fields.String(), required=True)
+    webhook = fields.Nested(Delivery)
     created = fields.DateTime(required=True)
     updated = fields.DateTime(required=True)
     started = fields.DateTime()
@@ -54,6 +60,8 @@ def job_document(job: Job) -> dict[str, Any]:
         "message": job.message,
         **({"errorType": type_uri(job.error_type)} if job.error_type else {}),
         "inputs": job.inputs,
+        "tags": job.tag_names,
+        **({"webhook": delivery_document(job.webhook)} if job.webhook else {}),
         **{name: moment.isoformat() for name, moment in times.items() if moment},
         "links": links,
     }
@@ -82,19 +90,26 @@ def own_job(job_id: str) -> Job:
         return find_job(session, caller().tenant, job_id)
 
 
-@routes.add("GET", "/jobs", "List your jobs", {200: page_schema("jobs", JobStatus)}, query=PageQuery)
+def differs_from_callers_copy(job: Job) -> bool:
+    reply = jsonify(job_document(job))
+    reply.add_etag()
+    return bool(request.if_none_match) and not is_known(reply)
+
+
+@routes.add("GET", "/jobs", "List your jobs", {200: page_schema("jobs", JobStatus)}, query=JobQuery)
 def list_jobs() -> Any:
-    return page("jobs", select(Job).filter_by(tenant=caller().tenant), query(PageQuery), job_document)
+    asked = query(JobQuery)
+    return page("jobs", matching_jobs(caller().tenant, asked), asked, job_document)
 
 
-@routes.add("GET", "/jobs/<id:id>", "Show a job's status and progress", {200: JobStatus})
+@routes.add("GET", "/jobs/<id:id>", "Show a job's status and progress", {200: JobStatus}, headers=[HEADER])
 def get_job(id: str) -> Any:
-    return job_document(own_job(id))
+    return job_document(awaited(own_job(id), differs_from_callers_copy))
 
 
-@routes.add("GET", "/jobs/<id:id>/results", "Link to each output of a job", {200: RESULTS})
+@routes.add("GET", "/jobs/<id:id>/results", "Link to each output of a job", {200: RESULTS}, headers=[HEADER])
 def get_results(id: str) -> Any:
-    return results_document(own_job(id))
+    return results_document(awaited(own_job(id)))
 
 
 @routes.add("DELETE", "/jobs/<id:id>", "Dismiss a job; what a finished job made is kept", {200: JobStatus})

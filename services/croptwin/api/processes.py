@@ -7,13 +7,17 @@ from typing import Any
 
 from marshmallow import INCLUDE, Schema, fields
 
-from croptwin.api.context import backend, caller, href, link, transaction
-from croptwin.api.jobs import OGC_RELATIONS, JobStatus, job_document
+from croptwin.api import waiting
+from croptwin.api.context import backend, caller, href, link, reply_with, transaction
+from croptwin.api.idempotency import idempotent, ticket_for
+from croptwin.api.job_filters import tags_field
+from croptwin.api.jobs import OGC_RELATIONS, RESULTS, JobStatus, job_document, results_document
 from croptwin.api.openapi import json_schema
 from croptwin.api.paging import links_field, page_schema
 from croptwin.api.reading import checked, json_body
 from croptwin.api.resources import File
 from croptwin.api.routes import Routes
+from croptwin.api.subscribers import Subscriber, webhook_for
 from croptwin.scenes.matching import ExpectedInput, match_scene
 from croptwin.scenes.scene import load_scene
 from croptwin.store import logs
@@ -22,9 +26,10 @@ from croptwin.store.errors import NotFound, UnknownInput
 from croptwin.store.jobs import submit_job
 from croptwin.store.processes import PROCESSES, Process, find_process
 from croptwin.store.resources import find_resource
-from croptwin.store.tables import Job
+from croptwin.store.tables import UNFINISHED, Job
 
 MAX_EXECUTE_MB = 1
+EXECUTION: dict[str, Any] = {"replies": {201: JobStatus, 200: RESULTS}, "headers": [waiting.HEADER]}
 
 routes = Routes("processes")
 
@@ -50,6 +55,8 @@ class Execute(Schema):
     inputs = fields.Dict(required=True)
     outputs = fields.Dict()
     response = fields.String()
+    tags = tags_field("Your own words for this job, by which the job list can be filtered.")
+    subscriber = fields.Nested(Subscriber)
 
 
 def process_summary(process: Process) -> dict[str, Any]:
@@ -99,22 +106,30 @@ def check_match(scene_id: str, model_id: str, options: Any) -> None:
         match_scene(load_scene(scene), expected, options)
 
 
+@idempotent
 def submit(process: Process) -> Job:
-    inputs = checked(Execute, json_body(MAX_EXECUTE_MB))["inputs"]
+    body = json_body(MAX_EXECUTE_MB)
+    ticket, asked = ticket_for(body), checked(Execute, body)
+    inputs, webhook = asked["inputs"], webhook_for(asked.get("subscriber"))
     ids, options = process.load(inputs)
     check_resources(ids)
     if "model" in ids:
         check_match(ids["scene"][0], ids["model"][0], options)
     with transaction() as session:
-        job = submit_job(session, caller(), process.id, inputs, {one for listed in ids.values() for one in listed})
+        needs = {one for listed in ids.values() for one in listed}
+        job = submit_job(session, caller(), process.id, inputs, needs, asked.get("tags", ()), webhook)
+        ticket.redeem(session, job)
     logs.context.set({**logs.context.get(), "job_id": job.id})
     backend().broker.wake_workers()
     return job
 
 
 def execute(process: str) -> Any:
-    job = submit(find_process(process))
-    return job_document(job), 201, {"Location": href(f"/jobs/{job.id}")}
+    """OGC clients send `respond-sync` when they want the results, and they can do with a job if it takes too long."""
+    job, wants_results = submit(find_process(process)), "respond-sync" in waiting.preferences()
+    reply_with("Location", href(f"/jobs/{job.id}"))
+    job = waiting.awaited(job, default_s=waiting.MAX_WAIT_S if wants_results else 0)
+    return results_document(job) if wants_results and job.status not in UNFINISHED else (job_document(job), 201)
 
 
 def declare(process: Process) -> None:
@@ -122,10 +137,10 @@ def declare(process: Process) -> None:
     name = process.id.replace("-", "_")
     inputs = fields.Nested(process.schema, required=True)
     body = Execute.from_dict({"inputs": inputs}, name=f"{process.schema.__name__.removesuffix('Inputs')}Request")
-    add = routes.add("POST", f"/processes/{process.id}/execution", process.title, {201: JobStatus}, name, body=body)
+    add = routes.add("POST", f"/processes/{process.id}/execution", process.title, name=name, body=body, **EXECUTION)
     add(lambda: execute(process.id))
 
 
 for each in PROCESSES.values():
     declare(each)
-routes.add("POST", "/processes/<process>/execution", "Submit a job", {201: JobStatus}, body=Execute)(execute)
+routes.add("POST", "/processes/<process>/execution", "Submit a job", body=Execute, **EXECUTION)(execute)

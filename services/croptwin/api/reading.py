@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from flask import request
-from marshmallow import Schema, ValidationError
+from marshmallow import Schema, ValidationError, fields
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from croptwin.errors import InvalidOption, LimitExceeded
@@ -14,6 +14,13 @@ from croptwin.store.settings import MEGABYTE
 
 MAX_JSON_MB = 16
 MAX_JSON_DEPTH = 32
+
+
+class OneOrMany(fields.List):
+    """Unlike `Several`, this never splits text: an href may hold commas."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super()._deserialize(value if isinstance(value, list) else [value], *args, **kwargs)
 
 
 def json_body(max_mb: int = MAX_JSON_MB) -> dict[str, Any]:

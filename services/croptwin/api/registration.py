@@ -8,7 +8,8 @@ from flask import current_app, request
 from marshmallow import INCLUDE, Schema, fields, validate
 
 from croptwin.api.context import backend, caller, href, transaction
-from croptwin.api.reading import checked, json_body
+from croptwin.api.idempotency import idempotent, ticket_for
+from croptwin.api.reading import OneOrMany, checked, json_body
 from croptwin.api.resources import SCHEMAS, resource_document, resource_path
 from croptwin.api.routes import Routes
 from croptwin.api.uploads import check_size, receive_form
@@ -37,13 +38,6 @@ routes = Routes("resources")
 @dataclass(frozen=True)
 class NoOptions:
     pass
-
-
-class OneOrMany(fields.List):
-    """Unlike `Several`, this never splits text: an href may hold commas."""
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        return super()._deserialize(value if isinstance(value, list) else [value], *args, **kwargs)
 
 
 def references(rule: fields.Field, description: str) -> OneOrMany:
@@ -138,17 +132,20 @@ def inspect(intake: Intake, sources: list[Any], options: Any, access: Access, dr
             raise UnreadableFile(f"Reading these files failed, so one of them is probably damaged. {error}") from None
 
 
+@idempotent
 def register(intake: Intake) -> Resource:
     access = backend().settings.access(caller().tenant)
     with backend().storage.draft() as draft:
         sources, given = receive(intake, draft, access)
+        ticket = ticket_for(sources, given)
         name, names = given.pop("name", None), intake.short_names()
         options: Any = load_options(intake.options, {names.get(key, key): value for key, value in given.items()})
         contents = inspect(intake, sources, options, access, draft)
         with published(backend(), draft) as key, transaction() as session:
             lock_tenant(session, caller().tenant)
             check_storage_quota(session, caller(), contents["size_bytes"])
-            return add_resource(session, key, contents, tenant=caller().tenant, kind=intake.kind, name=name)
+            made = add_resource(session, key, contents, tenant=caller().tenant, kind=intake.kind, name=name)
+            return ticket.redeem(session, made)
 
 
 def declare(intake: Intake) -> None:

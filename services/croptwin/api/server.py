@@ -20,6 +20,10 @@ def close_after_large_body(_: Any, request: Any) -> None:
         request.force_close()
 
 
+def release_waiters_on_stop(worker: Any) -> None:
+    worker.wsgi.extensions["waiters"].is_serving = lambda: worker.alive
+
+
 class Server(BaseApplication):
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
         self.settings = settings
@@ -31,6 +35,7 @@ class Server(BaseApplication):
             "graceful_timeout": 8,
             "control_socket_disable": True,
             "pre_request": close_after_large_body,
+            "post_worker_init": release_waiters_on_stop,
             "logconfig_dict": {
                 "root": {"level": settings.log_level.upper(), "handlers": ["json"]},
                 "formatters": {"json": {"()": "croptwin.store.logs.JsonLines"}},

@@ -11,6 +11,7 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from werkzeug.formparser import FormDataParser
 
 from croptwin.api.context import backend, caller, transaction
+from croptwin.api.idempotency import earlier_record
 from croptwin.errors import InvalidOption, LimitExceeded
 from croptwin.store.settings import MEGABYTE
 from croptwin.store.tenants import check_storage_quota
@@ -34,7 +35,8 @@ def check_size(size_bytes: int, received_bytes: int = 0) -> None:
     if size_bytes > limit_mb * MEGABYTE:
         raise LimitExceeded(f"An upload may be up to {limit_mb:,} MB. Give a larger scene by href.")
     with transaction() as session:
-        check_storage_quota(session, caller(), size_bytes)
+        if not earlier_record(session):  # a repeat is counted already, and stores nothing
+            check_storage_quota(session, caller(), size_bytes)
     backend().storage.check_room(size_bytes, size_bytes - received_bytes)
 
 

@@ -3,20 +3,22 @@
 import os
 import secrets
 import signal
-import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import click
 
+from croptwin.cli.main import main
 from croptwin.cli.terminal import show_report
 from croptwin.client import Client
 from croptwin.errors import CroptwinError, InputError
 
-SERVE = (sys.executable, "-P", "-c", "from croptwin.cli.main import main; main()", "serve", "--port", "0")
+SERVE = (sys.executable, "-P", "-c", "from croptwin.cli.demo import serve_the_demo; serve_the_demo()", "serve")
 
 
 @click.command()
@@ -63,7 +65,7 @@ def throwaway_server(key: str) -> Iterator[str]:
         signal.signal(ending, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="croptwin-demo-") as folder, Path(folder, "log").open("w") as log:
         environment |= {"CROPTWIN_API_KEY": key, "CROPTWIN_DATA_DIR": folder, "CROPTWIN_LOG_LEVEL": "warning"}
-        with subprocess.Popen(SERVE, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as server:
+        with Popen([*SERVE, "--port", "0"], env=environment, stdin=PIPE, stdout=PIPE, stderr=log, text=True) as server:
             assert server.stdout
             try:
                 if not (announcement := server.stdout.readline()):
@@ -75,3 +77,14 @@ def throwaway_server(key: str) -> Iterator[str]:
             finally:
                 server.terminate()
                 server.stdout.read()  # ends when the last of the server's processes has
+
+
+def serve_the_demo() -> None:
+    """The server's process. Its standard input ends with the demo, even if that is killed outright."""
+
+    def stop_with_the_demo() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=stop_with_the_demo, daemon=True).start()
+    main()

@@ -1,6 +1,6 @@
 """A job's life as callers see it. Every change locks the job's row first, so changes to one job never interleave."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -11,16 +11,26 @@ from croptwin.errors import CroptwinError
 from croptwin.store.database import changed, clock
 from croptwin.store.errors import NoSuchJob, UnknownInput
 from croptwin.store.folders import condemn, condemn_unkept
-from croptwin.store.tables import UNFINISHED, Job, Need, Part, now
+from croptwin.store.tables import UNFINISHED, Job, JobTag, Need, Part, Webhook, now
 from croptwin.store.tenants import Caller, check_queue_quota, check_storage_quota, lock_tenant
+from croptwin.store.webhooks import announce_end
 
 
-def submit_job(session: Session, caller: Caller, process: str, inputs: Mapping[str, Any], needs: set[str]) -> Job:
+def submit_job(
+    session: Session,
+    caller: Caller,
+    process: str,
+    inputs: Mapping[str, Any],
+    needs: set[str],
+    tags: Iterable[str] = (),
+    webhook: Webhook | None = None,
+) -> Job:
     """`inputs` have been checked, and `needs` are the ids of the caller's resources that they name."""
     lock_tenant(session, caller.tenant)
     check_queue_quota(session, caller)
     check_storage_quota(session, caller, more_bytes=1)
-    job = Job(tenant=caller.tenant, process=process, inputs=inputs)
+    job = Job(tenant=caller.tenant, process=process, inputs=inputs, webhook=webhook)
+    job.tags = [JobTag(name=name) for name in set(tags)]
     session.add(job)
     session.flush()
     session.add(Part(job_id=job.id, tenant=job.tenant, turn=clock()))
@@ -50,6 +60,7 @@ def lock_unfinished(session: Session, job_id: str) -> Job | None:
 def end_job(session: Session, job: Job, status: str, message: str) -> None:
     """The one way in which a locked job ends. It lets go of its inputs, its parts and their files."""
     job.status, job.message, job.finished = status, message, now()
+    announce_end(job)
     parts = session.scalars(select(Part).filter_by(job_id=job.id)).all()
     condemn(session, [part.folder for part in parts if part.folder])
     for part in parts:

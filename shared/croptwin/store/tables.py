@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Double, ForeignKey, Index, MetaData, Text, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 ID_PATTERN = "[0-9a-f]{32}"
 STATUSES = ("accepted", "running", "successful", "failed", "dismissed")
 UNFINISHED = STATUSES[:2]
+WEBHOOK_STATES = ("waiting", "pending", "delivered", "abandoned", "unwanted")
 
 
 def new_id() -> str:
@@ -69,6 +70,7 @@ class Key(Base):
     __tablename__ = "keys"
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     digest: Mapped[str] = mapped_column(unique=True)
+    link_secret: Mapped[bytes] = mapped_column(default=lambda: secrets.token_bytes(32))
     tenant: Mapped[str] = mapped_column(ForeignKey("tenants.name"))
     note: Mapped[str] = mapped_column(default="")
     read_only: Mapped[bool] = mapped_column(default=False)
@@ -114,6 +116,48 @@ class Job(Base):
     updated: Mapped[datetime] = mapped_column(default=now, onupdate=now)
     started: Mapped[datetime | None]
     finished: Mapped[datetime | None] = mapped_column(index=True)
+    tags: Mapped[list["JobTag"]] = relationship(lazy="selectin", passive_deletes="all")
+    webhook: Mapped["Webhook | None"] = relationship(lazy="joined", passive_deletes="all")
+
+    @property
+    def tag_names(self) -> list[str]:
+        return sorted(tag.name for tag in self.tags)
+
+
+class JobTag(Base):
+    __tablename__ = "job_tags"
+    __table_args__ = (Index(None, "name", "job_id"),)
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Webhook(Base):
+    """It is "waiting" for its job's end, which chooses its `url`, and then "pending" until its last try."""
+
+    __tablename__ = "webhooks"
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    tenant: Mapped[str]
+    state: Mapped[str] = mapped_column(default="waiting")
+    success_url: Mapped[str | None]
+    failure_url: Mapped[str | None]
+    url: Mapped[str | None]
+    secret: Mapped[bytes | None]
+    jobs_url: Mapped[str]
+    payload: Mapped[str | None]
+    attempts: Mapped[int] = mapped_column(default=0)
+    last_error: Mapped[str | None]
+    due_at: Mapped[float | None] = mapped_column(index=True)
+
+
+class IdempotencyKey(Base):
+    """The job or resource that the request with this key made."""
+
+    __tablename__ = "idempotency_keys"
+    tenant: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+    resource_id: Mapped[str | None] = mapped_column(ForeignKey("resources.id", ondelete="CASCADE"), index=True)
 
 
 class Need(Base):

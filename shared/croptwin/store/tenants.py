@@ -82,7 +82,10 @@ def identify(session: Session, secret: str, settings: Settings) -> Caller:
     ).first()
     if found is None:
         raise Unauthorized("This API key is unknown or revoked.")
-    key, tenant = found
+    return caller_of(*found, settings)
+
+
+def caller_of(key: Key, tenant: Tenant, settings: Settings) -> Caller:
     return Caller(
         tenant=tenant.name,
         key_id=key.id,

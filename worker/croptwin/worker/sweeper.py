@@ -14,6 +14,7 @@ from croptwin.store.errors import ResourceInUse, Unavailable
 from croptwin.store.parts import LeaseLost
 from croptwin.store.resources import delete_resource
 from croptwin.store.tables import Job, Need, Resource, now
+from croptwin.worker.courier import Courier
 from croptwin.worker.runner import Runner
 
 EXPIRING_KINDS = ("map", "report")
@@ -33,6 +34,7 @@ class Sweeper:
         return [
             [self.expire_leases, self.wake_for_waiting_parts, self.show_life],
             [self.backend.storage.tidy, self.backend.broker.prune, self.expire_results, self.collect_folders],
+            [Courier(self.backend).send_due],
         ]
 
     def keep_doing(self, chores: list[Callable[[], None]]) -> None:
