@@ -73,6 +73,7 @@ def test_a_file_of_another_kind_is_refused_and_leaves_nothing(service, api, coll
         ({"content": b"\xff\xfe\xfd"}, 400, "not valid JSON"),
         ({"content": b'{"value_scale": NaN}'}, 400, "NaN"),
         ({"content": b'{"value_scale": 1e999}'}, 400, "1e999"),
+        ({"content": b'{"href": "\\ud800"}'}, 400, "surrogate"),
         ({"json": []}, 400, "JSON object"),
         ({"json": {}}, 400, "`href`"),
         ({"json": {"href": 5}}, 400, "href"),

@@ -1,6 +1,4 @@
-"""Inputs just past each limit. A case is a collection, a function that writes the file, and the limit as it is worded."""
-
-import zipfile
+"""Inputs just past each limit. A case is a collection, a writer of the file, and the limit as it is worded."""
 
 import numpy as np
 import rasterio
@@ -19,11 +17,7 @@ def hollow_raster(folder, width, height, bands=1, name="hollow.tif"):
 
 
 def zeros_in_a_zip(folder):
-    with zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive:
-        with archive.open("scene.tif", "w", force_zip64=True) as member:
-            for _ in range(300):
-                member.write(bytes(2**20))
-    return folder / "bomb.zip"
+    return imagery.zipped(folder / "bomb.zip", {"scene.tif": bytes(2**30)})
 
 
 def crowded_zip(folder):

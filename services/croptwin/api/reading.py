@@ -33,6 +33,7 @@ def json_body(max_mb: int = MAX_JSON_MB) -> dict[str, Any]:
         if len(text) > max_mb * MEGABYTE:
             raise too_large
         body = json.loads(text, parse_constant=refuse_constant, parse_float=finite)
+        json.dumps(body, ensure_ascii=False).encode()  # half a surrogate pair is no text, and would fail later
     except RequestEntityTooLarge:
         raise too_large from None
     except RecursionError:

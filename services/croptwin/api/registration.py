@@ -106,7 +106,8 @@ def receive(intake: Intake, draft: Draft, access: Access) -> tuple[list[Any], di
         body = {intake.inline: body}
     given = checked(Referenced, body)
     named = [*given.pop("href", ()), *given.pop("hrefs", ())]
-    sources = [*(from_first_root(source, access) for source in named), *given.pop(intake.inline or "", ())]
+    documents = given.pop(intake.inline, ()) if intake.inline else ()
+    sources = [*(from_first_root(source, access) for source in named), *documents]
     if not sources:
         inline = f" or `{intake.inline}`" if intake.inline else ""
         raise InvalidOption(f"Send a form with `file`, or JSON with `href`{inline}.")
