@@ -39,9 +39,8 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CroptwinError as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = 2 if isinstance(error, InputError) else 1
-            raise failure from error
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
 @click.group(cls=Commands)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-DEFAULT_SHARPNESS = 6.0
+DEFAULT_SHARPNESS = 8.0
+DEFAULT_WORTH = 10  # in independent groups of held-out samples
 SHARPNESSES = np.geomspace(0.5, 32, 19)
 
 
@@ -32,6 +33,12 @@ def fit_sharpness(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray) 
                 break
             at, least = at + step, loss
     return float(SHARPNESSES[at])
+
+
+def steadied(sharpness: float, group_count: float) -> float:
+    """A sharpness fitted to a handful of fields is mostly chance, so it is drawn towards the default."""
+    trust = group_count / (group_count + DEFAULT_WORTH)
+    return float(sharpness**trust * DEFAULT_SHARPNESS ** (1 - trust))
 
 
 def margin_losses(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:

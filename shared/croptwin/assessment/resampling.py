@@ -17,6 +17,12 @@ def winning_shares(losses: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.bincount(replicates.argmin(axis=0), minlength=len(losses)) / REPLICATES
 
 
+def effective_count(weights: np.ndarray, groups: np.ndarray) -> float:
+    """How many groups of equal size these unequal ones are worth (Kish)."""
+    sizes = np.bincount(groups, weights)
+    return float(sizes.sum() ** 2 / np.square(sizes).sum())
+
+
 def accuracy_interval(correct: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> list[float] | None:
     """A 95% Wilson interval, on as many independent trials as the spread between the groups is worth.
 
@@ -27,7 +33,7 @@ def accuracy_interval(correct: np.ndarray, weights: np.ndarray, groups: np.ndarr
     numbers = np.unique(groups, return_inverse=True)[1]
     sizes, hits = np.bincount(numbers, weights), np.bincount(numbers, weights * correct)
     share, count = min(float(hits.sum() / sizes.sum()), 1.0), len(sizes)
-    fewest = sizes.sum() ** 2 / np.square(sizes).sum()
+    fewest = effective_count(weights, numbers)
     variance = np.square(hits - share * sizes).sum() / sizes.sum() ** 2 * count / max(count - 1, 1)
     trials = min(share * (1 - share) / variance, len(correct), 4 * fewest) if variance > 1e-12 else fewest
     pull = Z_95**2 / max(trials, 1)

@@ -12,7 +12,7 @@ LADDERS = {"fine": (1, 2), "coarse": (1, 2, 4, 8, 1, 2)}
 """The distances, in pixels, at which each scale exchanges values. The finer is the start of the coarser."""
 
 GUIDE_PLANES = 8
-EDGE_CONTRAST = 3.0  # times the median squared difference between neighbours
+EDGE_CONTRAST = 5.0  # times the median squared difference between neighbours
 
 
 class Exchange(NamedTuple):

@@ -31,7 +31,7 @@ def gabor_magnitudes(
         respond = _responses(plane, frequency)
         if missing is not None:
             respond = _with_holes_filled(respond, plane, frequency, missing)
-        magnitudes += [cv2.magnitude(*respond(math.pi * turn / angles)) for turn in range(angles)]
+        magnitudes += [_magnitude(*respond(math.pi * turn / angles)) for turn in range(angles)]
     return magnitudes
 
 
@@ -68,6 +68,13 @@ def _with_holes_filled(respond: Response, plane: np.ndarray, frequency: float, m
         return real + local_mean * holes_real, imaginary + local_mean * holes_imaginary
 
     return filled
+
+
+def _magnitude(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
+    """OpenCV's rounds by where the array lies in memory, so two runs could differ."""
+    np.square(real, out=real)
+    real += np.square(imaginary, out=imaginary)
+    return np.sqrt(real, out=real)
 
 
 def _envelope(frequency: float, extent: float) -> tuple[np.ndarray, np.ndarray]:

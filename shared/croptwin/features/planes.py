@@ -118,6 +118,7 @@ class FeaturePlanes:
 
     def _diffuse(self, scale: str) -> tuple[np.ndarray, list[Exchange]]:
         if scale not in self._diffused:
+            done: list[Exchange]
             if scale == "fine":
                 planes, done, ladder = self._project(self.recipe.noise_adjusted), [], LADDERS[scale]
             else:

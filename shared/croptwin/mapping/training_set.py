@@ -92,7 +92,9 @@ def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOpt
     grids = [scene.grid for scene in scenes]
     origins = [np.array([0, grids.index(grid) * SCENES_APART_PX]) for grid in grids]
     warnings = [
-        *(warning for part in (*scenes, *(labels for _, labels in pairs), *drawn) for warning in part.warnings),
+        *(warning for scene in scenes for warning in scene.warnings),
+        *(warning for _, labels in pairs for warning in labels.warnings),
+        *(warning for pixels in drawn for warning in pixels.warnings),
         *_nodata_warnings(drawn, labelled),
         *class_warnings,
     ]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from croptwin.assessment.calibration import brier_losses, fit_sharpness, probabilities
+from croptwin.assessment.calibration import brier_losses, fit_sharpness, probabilities, steadied
 from croptwin.assessment.folds import Folds, random_folds, spatial_folds
-from croptwin.assessment.resampling import winning_shares
+from croptwin.assessment.resampling import effective_count, winning_shares
 from croptwin.mapping.ensemble import probe_scores
 from croptwin.mapping.fitting import Blend, Fitter, Variant
 from croptwin.mapping.options import TrainOptions
@@ -65,7 +65,8 @@ class Validation:
                     best, standard, standard_errors, sharpness = variant, losses_here, errors, sharpness_here
             elif errors <= standard_errors and losses_here.sum() <= standard.sum() + NO_LOSS:
                 best, sharpness = variant, sharpness_here
-        return Choice(best, self.smoothings[at], sharpness)
+        group_count = effective_count(self.fitter.training.weights[seen], self.folds.groups[seen])
+        return Choice(best, self.smoothings[at], steadied(sharpness, group_count))
 
     def held_out_probabilities(self) -> np.ndarray:
         """(classes, n), NaN where a sample was not validated."""
