@@ -239,3 +239,9 @@ def test_coarser_pixels_are_enlarged_kept_or_refused(scene_of):
 def test_a_malformed_description_is_not_accepted(scene_of, change):
     with pytest.raises((KeyError, TypeError, ValueError)):
         ExpectedInput.from_json({**ExpectedInput.of(scene_of()).to_json(), **change})
+
+
+def test_an_undated_band_never_stands_for_a_date(scene_of):
+    trained = scene_of(names=("", *WINTER))
+    other = scene_of(cube()[::-1], ("2023-03-25", "2023-01-15", "2022-11-05", ""))
+    assert_array_equal(read(matched(other, trained)), cube())

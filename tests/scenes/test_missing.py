@@ -168,3 +168,14 @@ def test_a_mask_that_does_not_fit_is_refused(tmp_path, register, bands, transfor
     mask = write(tmp_path / "m.tif", np.zeros((bands, 32, 40), "uint8"), transform=transform)
     with pytest.raises(InputError, match=said):
         register(*two_dates(tmp_path), cloud_mask=str(mask))
+
+
+def test_the_top_of_a_stretched_image_is_a_value(tmp_path, register):
+    values = np.minimum(cube().astype(int) * 20, 65535).astype("uint16")
+    assert_array_equal(read(register(write(tmp_path / "a.tif", values))), values)
+
+
+def test_a_stray_black_pixel_is_a_value_where_nodata_is_tagged(tmp_path, register):
+    values = cube(dtype="int16")
+    values[:, 5, 5] = 0
+    assert_array_equal(read(register(write(tmp_path / "a.tif", values, nodata=-32768))), values)

@@ -149,3 +149,13 @@ def test_real_items_over_simulated_pixels(samples, web, register, name, bands, s
     assert len({band.name for band in scene.bands}) == bands == len(scene.bands) / len(scene.describe()["dates"])
     assert_allclose(read(scene, web.access), [expected] * len(scene.bands), atol=1e-6)
     assert not any("jp2" in path for path, _ in web.requests)
+
+
+def test_an_item_in_an_archive_leads_nowhere_else(tmp_path, web, register):
+    document = item(tmp_path / "in")
+    document["assets"]["scl"]["href"] = f"{web.url}/SCL.tif"
+    document["assets"]["swir16"] = {"href": str(write(tmp_path / "other.tif", cube(1))), "type": COG}
+    (tmp_path / "in/a.json").write_text(json.dumps(document))
+    (tmp_path / "in/a/SCL.tif").unlink()
+    assert len(register(shutil.make_archive(tmp_path / "item", "zip", tmp_path / "in")).bands) == 4
+    assert not web.requests

@@ -179,3 +179,12 @@ def test_polygons_also_mask_what_lies_between_them(tmp_path, register):
 def test_an_area_that_cannot_be_used(tmp_path, register, area, said):
     with pytest.raises(InvalidOption, match=said):
         register(write(tmp_path / "a.tif", cube()), area=area)
+
+
+def test_one_date_whole_and_another_in_tiles(tmp_path, register):
+    scene = register(
+        write(tmp_path / "all_20230501.tif", cube(seed=1), NAMES),
+        write(tmp_path / "west_20230601.tif", cube()[:, :, :20], NAMES),
+        write(tmp_path / "east_20230601.tif", cube()[:, :, 20:], NAMES, transform=placed(20)),
+    )
+    assert_array_equal(read(scene), np.concatenate([cube(seed=1), cube()]))

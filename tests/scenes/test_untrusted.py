@@ -238,3 +238,15 @@ def test_a_small_file_that_expands_too_far_is_refused(tmp_path, register):
     for source in (path, tmp_path / "a.mat"):
         with pytest.raises(LimitExceeded, match="expands"):
             register(source)
+
+
+def test_a_crs_cannot_be_a_path_or_a_url(tmp_path, web, register):
+    (web.folder / "crs.txt").write_text(rasterio.crs.CRS.from_epsg(32634).to_wkt())
+    for target in (f"{web.url}/crs.txt", f"/vsicurl/{web.url}/crs.txt", web.folder / "crs.txt"):
+        path = write(tmp_path / "a.tif", cube(), crs=None)
+        (tmp_path / "a.tif.aux.xml").write_text(f"<PAMDataset><SRS>{target}</SRS></PAMDataset>")
+        with contextlib.suppress(UnreadableFile):
+            assert register(path).grid.crs is None
+        path = write_envi(tmp_path / "b.bsq", cube(), extra=f"coordinate system string = {{{target}}}")
+        assert register(path).grid.crs.to_epsg() == 32633
+    assert not web.requests

@@ -5,9 +5,12 @@ A channel is what a band measures, whatever its date. Channels are paired first,
 
 import datetime
 import itertools
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from croptwin.errors import SceneMismatch
 from croptwin.scenes.bands import Band, listed, some_of
@@ -63,6 +66,8 @@ class BandMatcher:
         return found
 
     def by_meaning(self, needed: Sequence[Band], empty: Collection[Band]) -> list[Band]:
+        if self.known == self.offered and not any(band in empty for band in needed):
+            return list(needed)
         known, offered = self.channels(self.known), self.channels(self.offered)
         wanted = set(needed)
         pairs = self.pair_channels(known, offered, [key for key, bands in known.items() if wanted.intersection(bands)])
@@ -165,8 +170,10 @@ class BandMatcher:
         tolerance = self.options.date_tolerance_days
         shift = self.years_between() * YEAR_DAYS
 
-        def days_off(band: Band, other: Band) -> int:
-            return round(abs((other.date - band.date).days - shift)) if band.date and other.date else 0
+        def days_off(band: Band, other: Band) -> float:
+            if band.date and other.date:
+                return round(abs((other.date - band.date).days - shift))
+            return 0 if band.date == other.date else math.inf
 
         found, missing = [], []
         uses: Counter[Band] = Counter()
@@ -193,14 +200,17 @@ class BandMatcher:
 
     def years_between(self) -> int:
         """The whole years that bring the model's dates nearest to the scene's, so a season may span New Year."""
-        known, offered = ({band.date.toordinal() for band in side if band.date} for side in (self.known, self.offered))
+        known, offered = (
+            np.unique([b.date.toordinal() for b in side if b.date]) for side in (self.known, self.offered)
+        )
+        reach = self.options.date_tolerance_days + 0.5
 
         def misfit(years: int) -> tuple[int, bool, int]:
             """Of the seasons that fit, the model's own is taken, or else the latest."""
-            gaps = [round(min(abs(other - day - years * YEAR_DAYS) for other in offered)) for day in known]
-            return sum(gap > self.options.date_tolerance_days for gap in gaps), years != 0, -years
+            earliest, latest = (offered.searchsorted(known + years * YEAR_DAYS + days) for days in (-reach, reach))
+            return int(np.sum(earliest == latest)), years != 0, -years
 
-        first, last = (round((day - min(known)) / YEAR_DAYS) for day in (min(offered), max(offered)))
+        first, last = (round((day - known[0]) / YEAR_DAYS) for day in (offered[0], offered[-1]))
         return min(range(first - 1, last + 2), key=misfit)
 
     def check_seasons(self, needed: Sequence[Band], found: Sequence[Band]) -> None:

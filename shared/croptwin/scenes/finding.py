@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from croptwin.errors import LimitExceeded, UnreadableFile
@@ -86,7 +86,7 @@ def expand(href: str | Path, downloaded: Mapping[str, Path], intake: Intake) -> 
 
 
 def sort_out(found: Found) -> Sequence[Found | stac.Item]:
-    """An Item among other files counts only if it describes them."""
+    """An Item among other files speaks only for those: it cannot lead anywhere else."""
     if not found.named and found.path.suffix.lower() != ".json":
         return [found]
     if (document := stac.stac_document(found.path)) is None:
@@ -95,10 +95,14 @@ def sort_out(found: Found) -> Sequence[Found | stac.Item]:
         return stac.read_items(document, found.url or found.path, found.path.name)
     if document.get("type") != "Feature":
         return []
-    items = stac.read_items(document, found.path, found.path.name)
-    beside = [asset.href for item in items for asset in item.assets if not is_url(asset.href)]
-    inside = [href for href in beside if Path(os.path.normpath(href)).is_relative_to(found.path.parent)]
-    return items if any(map(os.path.isfile, inside)) else []
+
+    def lies_beside(asset: stac.Asset) -> bool:
+        path = Path(os.path.normpath(asset.href))
+        return not is_url(asset.href) and path.is_relative_to(found.path.parent) and os.path.isfile(path)  # noqa: PTH113
+
+    (item,) = stac.read_items(document, found.path, found.path.name)
+    item = replace(item, assets=tuple(filter(lies_beside, item.assets)))
+    return [item] if item.assets else []
 
 
 def keep_imagery(entries: Sequence[Found | str], items: Sequence[stac.Item], intake: Intake) -> list[Path | str]:

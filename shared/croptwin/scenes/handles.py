@@ -99,6 +99,8 @@ class Handles:
             if source.href not in self.hdf5_files:
                 check_hdf5(path)
                 self.hdf5_files[source.href] = h5py.File(path)
+            if len(self.hdf5_files) > MAX_IDLE_HANDLES:  # a file closes when its last reader lets go of it
+                del self.hdf5_files[next(href for href in self.hdf5_files if href != source.href)]
             return self.hdf5_files[source.href]
 
     def remote_file(self, href: str, stamp: str | None = None) -> "RemoteFile":

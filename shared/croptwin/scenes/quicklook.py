@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from rasterio.windows import Window
 
 from croptwin.scenes.reader import SceneReader
 from croptwin.scenes.scene import Scene
@@ -12,7 +11,6 @@ from croptwin.sources.access import LOCAL_USER, Access
 
 COLOURS = (("red", "b4", 650), ("green", "b3", 555), ("blue", "b2", 475))
 COLOUR_TOLERANCE_NM = 45
-ROWS_AT_ONCE = 128
 
 
 def quicklook(scene: Scene, access: Access = LOCAL_USER, longest_px: int = 1024) -> np.ndarray:
@@ -21,8 +19,7 @@ def quicklook(scene: Scene, access: Access = LOCAL_USER, longest_px: int = 1024)
     width, height = (min(longest_px, math.ceil(side / shrink)) for side in (scene.grid.width, scene.grid.height))
     shown = replace(scene.select(shown_bands(scene)), grid=scene.grid.resized(width, height), oversampling=1)
     with SceneReader(shown, access, coarse=shrink > 1) as reader:
-        strips = (Window(0, row, width, min(ROWS_AT_ONCE, height - row)) for row in range(0, height, ROWS_AT_ONCE))
-        values = np.concatenate([reader.read(strip).values for strip in strips], axis=1)
+        values = reader.read(shown.grid.whole).values
     rgba = np.empty((4, height, width), np.uint8)
     rgba[3] = ~np.isnan(values).all(axis=0) * np.uint8(255)
     for channel, plane, (low, _, high) in zip(rgba, values, shown.ranges, strict=False):

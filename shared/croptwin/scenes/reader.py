@@ -15,6 +15,7 @@ from rasterio.windows import Window, union
 from croptwin.scenes.blocks import BlockCache
 from croptwin.scenes.handles import REQUESTS_AT_ONCE, Handles
 from croptwin.scenes.missing import MASK_RULES, blank_nodata, filled_pixels
+from croptwin.scenes.outline import Outline
 from croptwin.scenes.pixels import Pixels
 from croptwin.scenes.placement import Placement, covering_window, footprint, overlap
 from croptwin.scenes.scene import Layer, Mask, Scene
@@ -51,7 +52,7 @@ class SceneReader:
         self.grid = scene.grid.resized(scene.grid.width * scene.oversampling, scene.grid.height * scene.oversampling)
         self.placements = [Placement(source.grid, self.grid, coarse) for source in scene.sources]
         self.tiles = self.plan_tiles()
-        self.met_fill: set[float | None] = set()
+        self.outline = Outline(scene.outline, scene.grid) if scene.outline else None
 
     def __enter__(self) -> Self:
         return self
@@ -76,16 +77,14 @@ class SceneReader:
     def read(self, window: Window) -> Pixels:
         window = Window(*map(int, window.flatten()))
         values = np.empty((len(self.scene.bands), window.height, window.width), np.float32)
-        complete = self.read_mosaic(window, values) if self.scene.oversampling == 1 else self.read_means(window, values)
-        grid = self.scene.grid.window(window)
-        if self.scene.outline:
-            from rasterio.features import geometry_mask
-
-            outside = geometry_mask([self.scene.outline], values.shape[1:], grid.transform)
-            if outside.any():
-                np.copyto(values, np.nan, where=outside)
-                complete = False
-        return Pixels(values, grid, self.scene.bands, complete)
+        outside = self.outline.outside(window) if self.outline else np.False_
+        complete = False
+        if not outside.all():
+            complete = (self.read_mosaic if self.scene.oversampling == 1 else self.read_means)(window, values)
+        if outside.any():
+            np.copyto(values, np.nan, where=outside)
+            complete = False
+        return Pixels(values, self.scene.grid.window(window), self.scene.bands, complete)
 
     def read_means(self, window: Window, values: np.ndarray) -> bool:
         """Each pixel as the mean of the finer readings in it that are present."""
@@ -167,12 +166,10 @@ class SceneReader:
         for at, layer in enumerate(layers):
             if layer.fill is not None:
                 members[layer.acquisition].append(at)
-        filled = {}
-        for acquisition, places in members.items():
-            filled[acquisition] = filled_pixels([planes[at] for at in places], [layers[at] for at in places])
-            if filled[acquisition] is not None:
-                self.met_fill.add(layers[places[0]].fill)
-        return filled
+        return {
+            acquisition: filled_pixels([planes[at] for at in places], [layers[at] for at in places])
+            for acquisition, places in members.items()
+        }
 
     def read_mask(self, mask: Mask, window: Window) -> np.ndarray | None:
         stored = np.empty((1, window.height, window.width), np.float32)

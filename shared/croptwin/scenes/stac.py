@@ -130,14 +130,18 @@ def chosen_assets(item: Item, intake: Intake) -> list[Asset]:
         spectral = [asset for asset in imagery if asset.bands[0].wavelength_nm]
         chosen = spectral or [asset for asset in imagery if "data" in asset.details[0].get("roles", ["data"])]
         first: dict[object, Asset] = {}
-        for asset in sorted(chosen, key=lambda asset: (is_url(asset.href), "jp2" in asset.key)):
+        for asset in sorted(chosen, key=preference):
             first.setdefault(tuple(band.name or asset.key for band in asset.bands), asset)
         chosen = sorted(first.values(), key=lambda asset: asset.bands[0].wavelength_nm or 0)
         chosen = wanted_assets(item, chosen, intake)
     if not chosen:
         raise InputError(f"The Item {item.id} has no GeoTIFF or JPEG 2000 asset of imagery.")
     masks = [asset for asset in item.assets if asset.is_mask and options.cloud_mask == ("auto",)]
-    return [*chosen, *masks[:1]]
+    return [*chosen, *sorted(masks, key=preference)[:1]]
+
+
+def preference(asset: Asset) -> tuple[bool, float, bool]:
+    return is_url(asset.href), finite(asset.details[0].get("gsd")) or 0, "jp2" in asset.key
 
 
 def wanted_assets(item: Item, assets: list[Asset], intake: Intake) -> list[Asset]:

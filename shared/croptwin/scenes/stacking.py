@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -59,14 +59,15 @@ def common_grid(planes: Sequence[Plane], intake: Intake) -> tuple[Grid, dict[int
                 f"{first.name} and {source.name} have no CRS and differ in size, so they cannot be stacked."
             )
     areas = [pixel_area(source.grid, first.grid) for source in sources]
-    finest = next(source for source, area in zip(sources, areas, strict=True) if area < min(areas) * 1.02)
-    if max(areas) > min(areas) * 1.02:
+    least = min(areas) * 1.02
+    finest = next(source for source, area in zip(sources, areas, strict=True) if area <= least)
+    if max(areas) > least:
         intake.warn(f"The files differ in pixel size. All are read on the finest grid, that of {finest.name}.")
     if any(source.grid.crs != finest.grid.crs for source in sources):
         intake.warn(f"The files differ in CRS. All are read in that of {finest.name}.")
     extents = {id(source): covering_window(*footprint(source.grid, finest.grid)) for source in sources}
     # A coarser band of the same ground sticks out by part of its pixel, which is no reason to grow.
-    margin = round((max(areas) / min(areas)) ** 0.5) if max(areas) > min(areas) * 1.02 else 0
+    margin = round((max(areas) / min(areas)) ** 0.5) if max(areas) > least else 0
     near = Window(-margin, -margin, finest.grid.width + 2 * margin, finest.grid.height + 2 * margin)
     whole = union(finest.grid.whole, *(extent for extent in extents.values() if overlap(extent, near) != extent))
     grid = finest.grid.window(Window(*map(round, whole.flatten())))
@@ -87,30 +88,34 @@ def pixel_area(grid: Grid, reference: Grid) -> float:
 def split_tiles(planes: Sequence[Plane], extents: dict[int, Window], combine: str) -> list[list[Plane]]:
     if combine == "stack":
         return [list(planes)]
+
+    def same_ground(plane: Plane, other: Plane, of: Callable[[float, float], float] = min) -> bool:
+        first, second = extents[id(plane.source)], extents[id(other.source)]
+        shared, size = overlap(first, second), of(first.width * first.height, second.width * second.height)
+        return shared is not None and shared.width * shared.height >= SAME_GROUND * size
+
+    def continues(plane: Plane, twin: Plane) -> bool:
+        """Whether `plane` is more of the same band, as when one pass of a satellite is cut into several products."""
+        return (
+            combine == "mosaic"
+            or plane.item != twin.item
+            or not same_ground(plane, twin, max if plane.band.date else min)
+        )
+
     tiles: list[list[Plane]] = []
+    twins: list[dict[tuple, Plane]] = []
     for _, group in itertools.groupby(planes, lambda plane: (plane.origin, plane.item)):
-        file = list(group)
-        for tile in tiles:
-            if same_ground(extents[id(tile[0].source)], extents[id(file[0].source)]) and not joins(file, tile, combine):
-                tile += file
+        first = (file := list(group))[0]
+        for tile, known in zip(tiles, twins, strict=True):
+            twin = known.get(identity(first))
+            if same_ground(tile[0], first) and not (twin and continues(first, twin)):
                 break
         else:
-            tiles.append(file)
+            tiles.append(tile := [])
+            twins.append(known := {})
+        tile += file
+        known |= {identity(plane): plane for plane in file}
     return tiles
-
-
-def same_ground(first: Window, second: Window) -> bool:
-    shared = overlap(first, second)
-    smaller = min(first.width * first.height, second.width * second.height)
-    return shared is not None and shared.width * shared.height >= SAME_GROUND * smaller
-
-
-def joins(file: Sequence[Plane], tile: Sequence[Plane], combine: str) -> bool:
-    """Whether `file` fills gaps in bands that the tile has, as when one pass over it is split into two products."""
-    if combine != "mosaic" and file[0].item is None:
-        return False
-    key = identity(file[0])
-    return any(identity(other) == key and (combine == "mosaic" or other.item != file[0].item) for other in tile)
 
 
 def with_hints(tile: Sequence[Plane]) -> list[Plane]:

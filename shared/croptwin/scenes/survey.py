@@ -19,28 +19,21 @@ WHOLE_VALUES = 2**23  # a scene up to this size is looked at in full
 SAMPLE_VALUES = 2**21
 DECODED_VALUES = 2**25  # what a sample of a larger scene may cost
 PERCENTILE_PIXELS = 4096
-SENTINELS = (-9999, -32768, -99999, 65535)  # never a measurement
+SENTINELS = (-9999, -32768, -99999, 65535)
 BORDER_VALUES = (0, -999, -99, 255, 32767, -32767)  # a measurement, unless every band has it
 STRAY_SHARE = 0.001
 SURE_BANDS = 4  # this many bands are not all exactly zero by chance
 
 
 def survey(scene: Scene, intake: Intake) -> Scene:
-    values, corners = sample(scene, intake)
-    if intake.options.nodata == "auto":
-        stored = with_layers(scene, scale=1.0, offset=0.0)
-        if stored.layers != scene.layers:
-            values, corners = sample(stored, intake)
-        marked, found = mark_missing(scene, values, corners, intake)
-        if found or stored.layers != scene.layers:
-            values, _ = sample(marked, intake)
-        scene = marked
-    return describe_values(scene, list(values), intake)
-
-
-def with_layers(scene: Scene, **changes: float) -> Scene:
-    layers = tuple(tuple(replace(layer, **changes) for layer in own) for own in scene.layers)  # type: ignore[arg-type]
-    return replace(scene, layers=layers)
+    if intake.options.nodata != "auto":
+        return describe_values(scene, list(sample(scene, intake)[0]), intake)
+    unscaled = tuple(tuple(replace(layer, scale=1.0, offset=0.0) for layer in own) for own in scene.layers)
+    values, corners = sample(replace(scene, layers=unscaled), intake)
+    marked, found = mark_missing(scene, values, corners, intake)
+    if found or unscaled != scene.layers:
+        values, _ = sample(marked, intake)
+    return describe_values(marked, list(values), intake)
 
 
 def is_small(scene: Scene) -> bool:
@@ -54,7 +47,7 @@ def sample(scene: Scene, intake: Intake, effort: int = 1) -> tuple[np.ndarray, n
     shrink = math.sqrt(grid.width * grid.height / min(SAMPLE_VALUES / len(scene.bands), 256**2))
     if is_small(scene):
         reader, windows = SceneReader(scene, handles=intake.handles), [grid.whole]
-    elif shrink >= 4 and all(source.has_overviews for source in used):
+    elif shrink >= 4 and all(own.has_overviews or own.grid.width * own.grid.height < SAMPLE_VALUES for own in used):
         reduced = replace(scene, grid=grid.resized(math.ceil(grid.width / shrink), math.ceil(grid.height / shrink)))
         reader, windows = SceneReader(reduced, coarse=True, handles=intake.handles), [reduced.grid.whole]
     else:
@@ -81,10 +74,7 @@ def patches(scene: Scene, effort: int) -> list[Window]:
 def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: Intake) -> tuple[Scene, bool]:
     """Set the nodata and fill values that the files do not state. True if the sample holds any."""
     lows, highs = np.fmin.reduce(stored, axis=1), np.fmax.reduce(stored, axis=1)
-    sentinels = [
-        next((value for value in SENTINELS if value in (low, high)), None)
-        for low, high in zip(lows.tolist(), highs.tolist(), strict=True)
-    ]
+    sentinels = list(map(sentinel_in, stored, lows.tolist(), highs.tolist()))
     met = [value for value, _ in Counter(filter(None, sentinels)).most_common()]
     for value in met:
         intake.warn(f"Pixels of {value} are treated as nodata, though no tag says so. To keep them, set nodata=none.")
@@ -108,6 +98,14 @@ def mark_missing(scene: Scene, stored: np.ndarray, corners: np.ndarray, intake: 
 
     layers = tuple(tuple(marked(layer, at) for layer in own) for at, own in enumerate(scene.layers))
     return replace(scene, layers=layers), filled or bool(met)
+
+
+def sentinel_in(stored: np.ndarray, low: float, high: float) -> int | None:
+    """The end of a type's range is a measurement where values run right up to it, as in a stretched image."""
+    value = next((value for value in SENTINELS if value in (low, high)), None)
+    if value is None or value == SENTINELS[0]:
+        return value
+    return None if np.any((stored != value) & (np.abs(stored - value) < abs(value) / 50)) else value
 
 
 def acquisitions(scene: Scene, positions: Sequence[int]) -> list[list[int]]:

@@ -45,10 +45,13 @@ def complaint(ranges: np.ndarray, trained: np.ndarray, spectral: bool, part: boo
     if not 1 / limit < ratio < limit:
         return f"are about {ratio:.2g} times those at training: {spans(ranges, trained)}"
     step = SENTINEL_2_SHIFT * (1e4 if np.median(trained_sizes) > 100 else 1)
-    darkest = np.argmin(trained[:, 1])
+    dark = np.argsort(trained[:, 1])[: max(2, len(trained) // 2)]  # dark bands depend least on what grows there
     for shift in (step, -step) if spectral else ():
-        fits_better = misfit(ranges - shift, trained) < misfit(ranges, trained) / (3 if part else 2)
-        if fits_better and 0.6 < (ranges[darkest, 0] - trained[darkest, 0]) / shift < 1.4:
+        fits_better = misfit(ranges[dark] - shift, trained[dark]) < misfit(ranges[dark], trained[dark]) / (
+            3 if part else 2
+        )
+        all_moved = not part or misfit(ranges - shift, trained) < misfit(ranges, trained)
+        if fits_better and all_moved and 0.6 < (ranges[dark[0], 0] - trained[dark[0], 0]) / shift < 1.4:
             return f"are shifted by about {shift:g}, as between Sentinel-2 baselines: {spans(ranges, trained)}"
     gaps = np.maximum(ranges[:, 0] - trained[:, 2], trained[:, 0] - ranges[:, 2]) / widths(trained)
     return f"lie outside the training range: {spans(ranges, trained)}" if np.median(gaps) > 1 and not part else None
