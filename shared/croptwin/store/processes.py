@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from croptwin.mapping.compare import CompareOptions
 from marshmallow import Schema, ValidationError, fields, validate
 
 from croptwin.errors import InvalidOption
 from croptwin.mapping.check_points import SampleOptions
+from croptwin.mapping.compare import CompareOptions
 from croptwin.mapping.evaluate import EvaluateOptions
 from croptwin.mapping.options import ClassifyOptions, FeatureOptions, TrainOptions
 from croptwin.options import Several, complaints, load_options, schema_of

@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from croptwin.mapping.compare import compare
-from croptwin.mapping.model import load_model
-from croptwin.mapping.train import train
 from rasterio.windows import Window
 
 from croptwin.assessment.held_out import HeldOut, load_held_out
@@ -19,8 +16,11 @@ from croptwin.labels.legend import Legend
 from croptwin.labels.register import load_labels
 from croptwin.mapping import classify, extract
 from croptwin.mapping.check_points import sample_points
+from croptwin.mapping.compare import compare
 from croptwin.mapping.evaluate import evaluate
+from croptwin.mapping.model import load_model
 from croptwin.mapping.run import Run
+from croptwin.mapping.train import train
 from croptwin.progress import Progress
 from croptwin.scenes.register import register_scene
 from croptwin.scenes.scene import load_scene
