@@ -125,8 +125,17 @@ def test_the_report_counts_all_labelled_pixels_when_only_a_sample_trains(desk):
 
 @pytest.mark.parametrize(
     "given",
-    [{"features": "auto,emp"}, {"reduction_rate": 1}, {"reduction_rate": "nan"}, {"gamma": [1]}, {"seed": 1.5}]
-    + [{"classifier": "svm", "reduction_rate": 0.2}, {"texture_window_px": 8}, {"radii_px": "500"}, {"colour": "red"}],
+    [
+        {"features": "auto,emp"},
+        {"reduction_rate": 1},
+        {"reduction_rate": "nan"},
+        {"gamma": [1]},
+        {"seed": 1.5},
+        {"classifier": "svm", "reduction_rate": 0.2},
+        {"texture_window_px": 8},
+        {"radii_px": "500"},
+        {"colour": "red"},
+    ],
 )
 def test_a_bad_option_is_named(given):
     with pytest.raises(InvalidOption, match=list(given)[-1]):

@@ -9,7 +9,7 @@ HELD_OUT = {"fields": "held-out fields", "blocks": "held-out blocks", "random": 
 
 
 def show_report(report: Mapping[str, Any]) -> None:
-    for warning in [*report["warnings"], *(report.get("fields") or {}).get("warnings", ())]:
+    for warning in report["warnings"]:
         click.echo(f"Warning: {warning}", err=True)
     if validation := report["validation"]:
         low, high = validation["interval"]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from croptwin.exponential import decay_in_place
+
 DEFAULT_SHARPNESS = 8.0
 DEFAULT_WORTH = 10  # in independent groups of held-out samples
 SHARPNESSES = np.geomspace(0.5, 32, 19)
@@ -11,7 +13,7 @@ def probabilities(scores: np.ndarray, sharpness: float) -> np.ndarray:
     """A softmax over the first axis, which keeps the order of the scores."""
     shares = scores - scores.max(axis=0)
     shares *= np.float32(sharpness)
-    np.exp(np.maximum(shares, -30, out=shares), out=shares)
+    decay_in_place(shares)
     shares *= 1 / shares.sum(axis=0)
     return shares
 

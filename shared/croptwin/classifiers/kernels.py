@@ -1,11 +1,14 @@
 """Kernels, written so that a block of values costs one matrix product and one function applied in place."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from croptwin.exponential import decay_in_place
+
 KERNELS = ("rbf", "linear", "polynomial", "sigmoid")
-SMALLEST_EXPONENT = -60  # below about -87, float32 turns denormal and the next product runs many times slower
+BLOCK_VALUES = 2**17  # kernel values in a block, which then stays in the core's own cache
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Kernel:
     def activate(self, products: np.ndarray) -> np.ndarray:
         """Turn products of lifted vectors into kernel values, in place."""
         if self.name == "rbf":
-            return np.exp(np.maximum(products, SMALLEST_EXPONENT, out=products), out=products)
+            return decay_in_place(products)
         if self.name == "sigmoid":
             return np.tanh(products, out=products)
         if self.name == "polynomial":
@@ -56,3 +59,13 @@ def lift_samples(planes: np.ndarray) -> np.ndarray:
     lifted[-2] = 1
     np.einsum("fn,fn->n", planes, planes, out=lifted[-1])
     return lifted
+
+
+def product_blocks(lifted_basis: np.ndarray, planes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Columns of (features, n), and their (m, columns) products with a lifted basis. Each block overwrites the last."""
+    lifted, step = lift_samples(planes), max(64, BLOCK_VALUES // len(lifted_basis) // 64 * 64)
+    buffer = np.empty(len(lifted_basis) * step, np.result_type(lifted_basis, lifted))
+    for start in range(0, planes.shape[1], step):
+        block = lifted[:, start : start + step]
+        products = buffer[: len(lifted_basis) * block.shape[1]].reshape(len(lifted_basis), -1)
+        yield slice(start, start + step), np.matmul(lifted_basis, block, out=products)

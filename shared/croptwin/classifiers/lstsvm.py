@@ -57,7 +57,7 @@ def choose_basis(
         return np.eye(samples.shape[1], dtype=np.float32)
     size = max(round(min(settings.basis_size, len(samples)) * (1 - settings.reduction_rate)), 1)
     candidates = np.flatnonzero(kept)
-    if size >= len(candidates):
+    if size >= len(candidates) or len(samples) <= settings.basis_size:
         return samples[candidates]
     class_sizes = np.bincount(classes[candidates], minlength=class_count)
     candidates = candidates[_weighted_order(class_sizes[classes[candidates]] ** -0.5, random)]
@@ -106,22 +106,23 @@ def solve_planes(
     targets = class_sums - class_sums.sum(axis=0)
     changes = weights * (settings.own_weight - kept)
     changed = np.flatnonzero(changes)
+    by_class = [changed[part] for part in class_members(classes[changed]) if part.size]
+    # For a class with few changed rows, Woodbury's identity beats a new solve, as long as all such rows fit in memory.
+    few = min(width // 3, BLOCK_ROWS, 2**24 // (width * class_count))
+    updated = [next(rows_of(members)) for members in by_class if len(members) < few]
+    resolved = [members for members in by_class if len(members) >= few]
 
     regulariser, machines = regulariser_of(kernel, basis), []
     for penalty in penalties:
         system = shared + regulariser / penalty + max(JITTER, 1e-14 * np.trace(shared)) * np.eye(width)
-        planes = np.linalg.solve(system, targets.T).T
-        inverse = np.linalg.inv(system) if changed.size else system
-        for members in (changed[part] for part in class_members(classes[changed]) if changed.size):
-            own = classes[members[0]]
-            if len(members) < min(width // 2, BLOCK_ROWS):  # Woodbury's identity is then the cheaper way
-                ((_, rows),) = rows_of(members)
-                spread = rows @ inverse
-                small = np.diag(1 / changes[members]) + spread @ rows.T
-                planes[own] -= np.linalg.solve(small, rows @ planes[own]) @ spread
-            else:
-                change = sum(_gram(rows, changes[block]) for block, rows in rows_of(members))
-                planes[own] = np.linalg.solve(system + change, targets[own])
+        solved = np.linalg.solve(system, np.vstack([targets, *(rows for _, rows in updated)]).T).T
+        planes, *spreads = np.split(solved, np.cumsum([class_count, *(len(rows) for _, rows in updated)])[:-1])
+        for (members, rows), spread in zip(updated, spreads, strict=True):
+            own, small = classes[members[0]], np.diag(1 / changes[members]) + spread @ rows.T
+            planes[own] -= np.linalg.solve(small, rows @ planes[own]) @ spread
+        for members in resolved:
+            change = sum(_gram(rows, changes[block]) for block, rows in rows_of(members))
+            planes[classes[members[0]]] = np.linalg.solve(system + change, targets[classes[members[0]]])
         planes[class_sizes == 0] = np.append(np.zeros(width - 1), -2)  # further off than "the rest" lies
         machines.append(KernelMachine(kernel, basis, planes[:, :-1].T, planes[:, -1], "nearest-plane", class_count))
     return machines

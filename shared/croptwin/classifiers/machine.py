@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from croptwin.classifiers.kernels import Kernel, lift_samples
+from croptwin.classifiers.kernels import Kernel, product_blocks
 
 RULES = ("nearest-plane", "largest", "votes")
 ABSENT_OUTPUT = -1e4  # the constant output of a class without samples, which then never wins
-BLOCK_VALUES = 2**17  # kernel values in a block, which then stays in the core's own cache
+CHUNK_VALUES = 2**18  # features or outputs of the samples that are in hand at once
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,14 @@ class KernelMachine:
         """(classes, n) from float32 (features, n), the order in which rasters hold them."""
         lifted_basis, weights, bias = self._float32
         scores = np.empty((self.class_count, planes.shape[1]), np.float32)
-        step = max(64, BLOCK_VALUES // max(weights.shape) // 64 * 64)
+        step = max(64, CHUNK_VALUES // max(len(planes), len(weights)) // 64 * 64)
         for start in range(0, planes.shape[1], step):
-            values = self.kernel.activate(lifted_basis @ lift_samples(planes[:, start : start + step]))
-            scores[:, start : start + step] = self._apply_rule(weights @ values + bias)
+            chunk = planes[:, start : start + step]
+            outputs = np.empty((len(weights), chunk.shape[1]), chunk.dtype)
+            for columns, products in product_blocks(lifted_basis, chunk):
+                np.matmul(weights, self.kernel.activate(products), out=outputs[:, columns])
+            outputs += bias
+            scores[:, start : start + step] = self._apply_rule(outputs)
         return scores
 
     @cached_property

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from croptwin.classifiers.kernels import Kernel, lift_samples
-from croptwin.classifiers.machine import BLOCK_VALUES
+from croptwin.classifiers.kernels import Kernel, lift_samples, product_blocks
 
 PROTOTYPES = 128
-USUAL_SHARE = 0.98
+USUAL_SHARE = 0.99
 
 
 @dataclass(frozen=True)
@@ -21,13 +20,10 @@ class Novelty:
 
     def percent(self, planes: np.ndarray) -> np.ndarray:
         """(n,) from 0 to 100 for (features, n). It is 50 at the usual distance."""
-        squared = np.empty(planes.shape[1], np.float32)
-        step = max(64, BLOCK_VALUES // len(self.prototypes))
-        for start in range(0, len(squared), step):
-            (self._lifted @ lift_samples(planes[:, start : start + step])).max(
-                axis=0, out=squared[start : start + step]
-            )
-        distances = np.sqrt(np.maximum(-squared, 0))
+        nearest = np.empty(planes.shape[1], np.float32)
+        for columns, products in product_blocks(self._lifted, planes):
+            products.max(axis=0, out=nearest[columns])
+        distances = np.sqrt(np.abs(nearest))
         return 100 * distances / (distances + np.float32(self.usual**0.5))
 
     @cached_property

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from croptwin.exponential import decay_in_place
+
 LADDERS = {"fine": (1, 2), "coarse": (1, 2, 4, 8, 1, 2)}
 """The distances, in pixels, at which each scale exchanges values. The finer is the start of the coarser."""
 
@@ -85,7 +87,7 @@ def _exchange_between(
         np.subtract(flat[stride:], flat[:-stride], out=difference)
         shares += np.square(difference, out=difference)
     shares *= np.float32(-1 / (EDGE_CONTRAST * edge_scale))
-    np.exp(np.maximum(shares, -30, out=shares), out=shares)
+    decay_in_place(shares)
     shares *= np.float32(1 / 3)
     if missing is not None:
         shares *= ~(missing.reshape(-1)[stride:] | missing.reshape(-1)[:-stride])

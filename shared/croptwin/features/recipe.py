@@ -38,7 +38,7 @@ class Recipe:
 
 def fit_recipe(patches: Sequence[Pixels], options: FeatureOptions) -> Recipe:
     """Fit on a sample of the scene. Neighbours within a patch show how noisy each band is."""
-    sample = np.concatenate([patch.values[:, patch.valid] for patch in patches], axis=1)
+    sample = np.concatenate([_where(patch.values, patch.valid) for patch in patches], axis=1)
     if not sample.size:
         raise InputError("The scene has no valid pixel. Check its nodata value, cloud mask and area of interest.")
     present = ~np.isnan(sample)
@@ -77,6 +77,11 @@ def fit_recipe(patches: Sequence[Pixels], options: FeatureOptions) -> Recipe:
 def _neighbour_differences(patch: Pixels) -> list[np.ndarray]:
     """(bands, pairs) across and down, on every second line. A band that either pixel lacks shows no difference."""
     values, valid = patch.values, patch.valid
-    across = (values[:, ::2, 1:] - values[:, ::2, :-1])[:, valid[::2, 1:] & valid[::2, :-1]]
-    down = (values[:, 1::2] - values[:, :-1:2])[:, valid[1::2] & valid[:-1:2]]
+    across = _where(values[:, ::2, 1:] - values[:, ::2, :-1], valid[::2, 1:] & valid[::2, :-1])
+    down = _where(values[:, 1::2] - values[:, :-1:2], valid[1::2] & valid[:-1:2])
     return [across, down] if patch.complete else [np.nan_to_num(across), np.nan_to_num(down)]
+
+
+def _where(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    flat = values.reshape(len(values), wanted.size)
+    return flat if wanted.all() else flat.compress(wanted.ravel(), axis=1)

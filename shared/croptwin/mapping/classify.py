@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from croptwin.mapping.options import ClassifyOptions
 from croptwin.mapping.prediction import percent, predict_tile
 from croptwin.mapping.rasters import RasterWriter, aux_path, merge_parts
 from croptwin.mapping.run import Run
-from croptwin.mapping.tiling import PART_PIXELS, in_threads, split_into_parts, tile_side_px, tiles_in
+from croptwin.mapping.tiling import PART_PIXELS, in_threads, one_core_each, split_into_parts, tile_side_px, tiles_in
 from croptwin.mapping.training_report import suspect_labels, write_report
 from croptwin.reports.page import write_report_page
 from croptwin.scenes.matching import match_scene
@@ -128,7 +129,7 @@ class _Mapper:
 
         tiles = tiles_in(window, self.side_px)
         run.progress(0, "Classifying")
-        with SceneReader(self.scene, run.access) as reader:
+        with one_core_each(), SceneReader(self.scene, run.access) as reader:
             for done, _ in enumerate(in_threads(map_tile, tiles, run.threads), 1):
                 run.progress(done / len(tiles), "Classifying")
 
@@ -140,13 +141,27 @@ class _Mapper:
         here = [each for each in held_out if each.fingerprint == self.fingerprint and each.grid == self.scene.grid]
         report = self._report(here)
         if self.tally:
-            answers, report["fields"] = write_field_answers(self.tally, legend, run.out, self.options, here)
-            outputs |= answers
+            outputs |= self._answer_fields(self.tally, here, report, run.out)
         outputs["report"] = write_report(report, run.out)
         picture = quicklook(self.scene, run.access)
         return outputs | write_report_page(report, picture, outputs["classes"], outputs["confidence"], legend, run.out)
 
-    def _report(self, held_out: Sequence[HeldOut]) -> dict[str, Any]:
+    def _answer_fields(
+        self, tally: FieldTally, held_out: Sequence[HeldOut], report: dict[str, Any], out: Path
+    ) -> dict[str, Path]:
+        if report["validation"] and report["validation"]["method"] == "random":
+            # Those folds had seen the rest of each field, so they would confirm a wrong label.
+            held_out = [replace(each, probabilities=np.full_like(each.probabilities, np.nan)) for each in held_out]
+        outputs, report["fields"] = write_field_answers(tally, self.model.legend, out, self.options, held_out)
+        report["warnings"] += report["fields"]["warnings"]
+        if self.fingerprint in self.model.fingerprints and not held_out:
+            report["warnings"].append(
+                "The model was trained on this scene, but its file does not say on which fields. "
+                "On those, the map repeats the training label and confirms nothing."
+            )
+        return outputs
+
+self, held_out: Sequence[HeldOut]) -> dict[str, Any]:
         model, trained_here = self.model, self.fingerprint in self.model.fingerprints
         validation, warnings = model.report["validation"], [*self.scene.warnings, *model.report["warnings"]]
         if validation:

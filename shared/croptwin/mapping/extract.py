@@ -16,6 +16,7 @@ from croptwin.mapping.survey import survey_scene
 from croptwin.mapping.tiling import (
     PART_PIXELS,
     in_threads,
+    one_core_each,
     slices_within,
     split_into_parts,
     tile_side_px,
@@ -70,7 +71,7 @@ def _extract(scene: Scene, options: FeatureOptions, window: Window, run: Run, pa
             np.copyto(planes, np.nan, where=~features.valid[rows, cols])
             writer.write(tile, planes)
 
-    with SceneReader(scene, run.access) as reader:
+    with one_core_each(), SceneReader(scene, run.access) as reader:
         run.progress(0, "Sampling the scene")
         recipe = fit_recipe(survey_scene(reader).patches, options)
         names = [name for group in groups for name in plane_names(group, recipe, scene.bands)]

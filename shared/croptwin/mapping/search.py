@@ -17,8 +17,8 @@ from croptwin.mapping.options import TrainOptions
 from croptwin.mapping.run import Run
 from croptwin.mapping.tiling import in_threads
 
-GAMMAS = (0.3, 1.0, 3.0)
-PENALTIES = (1.0, 10.0, 100.0)
+GAMMAS = (0.6, 2.0)
+PENALTIES = (1.0, 5.0, 25.0, 125.0)
 UNTUNED_GAMMA, UNTUNED_PENALTY = 1.0, 100.0
 SEARCH_SAMPLES = 2000
 BLEND_STEPS = 4

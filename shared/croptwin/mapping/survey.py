@@ -10,7 +10,8 @@ from croptwin.scenes.pixels import Pixels
 from croptwin.scenes.reader import SceneReader
 
 PATCH_PX = 48
-SURVEY_PIXELS = 48_000
+SURVEY_PIXELS = (20_000, 48_000)
+SURVEY_VALUES = 4_000_000
 STRIP_PATCHES = 4
 
 
@@ -21,14 +22,16 @@ class Survey(NamedTuple):
     places: np.ndarray
 
 
-def survey_scene(reader: SceneReader, seed: int = 0) -> Survey:
+def survey_scene(reader: SceneReader) -> Survey:
     patches, places = [], [np.zeros((0, 2), np.intp)]
-    for window in _patch_windows(reader.scene.grid.whole, np.random.default_rng(seed)):
+    wanted, whole = np.clip(SURVEY_VALUES // len(reader.scene.bands), *SURVEY_PIXELS), reader.scene.grid.whole
+    small = whole.width * whole.height <= 1.5 * wanted
+    for window in [whole] if small else _patch_windows(whole, np.random.default_rng(0)):
         patches.append(reader.read(window))
         places.append(np.argwhere(patches[-1].valid) + np.array([window.row_off, window.col_off]))
         if not len(places[-1]) and len(patches) > 1:
             del patches[-1], places[-1]
-        if sum(map(len, places)) >= SURVEY_PIXELS:
+        if sum(map(len, places)) >= wanted:
             break
     return Survey(patches, np.concatenate(places))
 
@@ -38,9 +41,6 @@ def _patch_windows(whole: Window, random: np.random.Generator) -> Iterator[Windo
 
     A few come from each strip at a time, because a striped file decodes whole rows.
     """
-    if whole.width * whole.height <= SURVEY_PIXELS:
-        yield whole
-        return
     tops, lefts = (_spread_out(length, random) for length in (whole.height, whole.width))
     for first in range(0, len(lefts), STRIP_PATCHES):
         for turn, top in enumerate(tops):

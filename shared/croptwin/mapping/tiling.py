@@ -7,6 +7,7 @@ tiles, which makes the result the same however the work is cut.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import cv2
@@ -60,11 +61,18 @@ def slices_within(inner: Window, outer: Window) -> tuple[slice, slice]:
     return slice(row, row + inner.height), slice(col, col + inner.width)
 
 
-def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """Results in order. Each task has one core, since libraries' own threads would only fight over them."""
+@contextmanager
+def one_core_each() -> Iterator[None]:
+    """Libraries' own threads would fight with ours over the cores, and make rounding depend on how many there are."""
     cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        yield
+
+
+def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
+    """Results in order, with few tasks waiting at a time. Call it under `one_core_each`."""
     pending: deque[Future[Result]] = deque()
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         try:
             for task in tasks:
                 pending.append(pool.submit(work, task))

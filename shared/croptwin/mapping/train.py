@@ -18,6 +18,7 @@ from croptwin.mapping.model import Model, save_model
 from croptwin.mapping.options import TrainOptions
 from croptwin.mapping.run import Run
 from croptwin.mapping.search import search_candidates
+from croptwin.mapping.tiling import one_core_each
 from croptwin.mapping.training_report import suspect_labels, training_summary, validation_report, write_report
 from croptwin.mapping.training_set import TrainingSet, gather_training_set, smoothings_of
 from croptwin.mapping.validation import Choice, Validation, first_variant, make_folds, random_pixel_accuracy
@@ -54,6 +55,7 @@ def train(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run
     return {**outputs, "report": write_report(report, run.out)}
 
 
+@one_core_each()
 def fit_model(training: TrainingSet, folds: Folds, options: TrainOptions, run: Run) -> Trained:
     """Tune and validate on the given folds, then fit to every sample."""
     fitter = Fitter(training, options)
@@ -73,7 +75,7 @@ def fit_model(training: TrainingSet, folds: Folds, options: TrainOptions, run: R
             if folds.method != "random":
                 at_random = random_pixel_accuracy(fitter, blend, choice, run)
             figures["random_pixel_accuracy_optimistic"] = at_random
-    warnings += _validation_warnings(figures, options)
+    warnings += _validation_warnings(figures, options) + _sample_warnings(training, options)
 
     run.progress(0.9, "Fitting the model")
     started, everything = time.perf_counter(), np.arange(len(training.classes))
@@ -128,3 +130,11 @@ def _validation_warnings(figures: dict[str, Any] | None, options: TrainOptions) 
         names = ", ".join(map(repr, figures["not_validated"]))
         return [f"Trained but not validated, for want of a second field apart from the first: {names}."]
     return []
+
+
+def _sample_warnings(training: TrainingSet, options: TrainOptions) -> list[str]:
+    if options.classifier != "svm":
+        return []
+    from croptwin.classifiers.svm import MAX_SAMPLES
+
+    return [f"The SVM was fitted to {MAX_SAMPLES:,} of the samples."] if training.trainable.sum() > MAX_SAMPLES else []

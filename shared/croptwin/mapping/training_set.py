@@ -18,6 +18,7 @@ from croptwin.mapping.options import SMOOTHINGS, TrainOptions
 from croptwin.mapping.probes import Probes, join_probes, probe_scene
 from croptwin.mapping.run import Run
 from croptwin.mapping.survey import survey_scene
+from croptwin.mapping.tiling import one_core_each
 from croptwin.scenes.matching import ExpectedInput, match_scene
 from croptwin.scenes.reader import SceneReader
 from croptwin.scenes.scene import Scene
@@ -63,6 +64,7 @@ def smoothings_of(options: TrainOptions) -> tuple[str, ...]:
     return SMOOTHINGS if options.features == ("auto",) and options.tuning == "auto" else ("none",)
 
 
+@one_core_each()
 def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run) -> TrainingSet:
     expected = ExpectedInput.of(pairs[0][0])
     scenes = [pairs[0][0], *(match_scene(scene, expected) for scene, _ in pairs[1:])]

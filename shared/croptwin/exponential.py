@@ -1,0 +1,14 @@
+"""The exponential, on which prediction spends more time than on anything but matrix products."""
+
+import cv2
+import numpy as np
+
+SMALLEST_EXPONENT = -40  # further down, float32 products turn denormal and run many times slower
+
+
+def decay_in_place(exponents: np.ndarray) -> np.ndarray:
+    """exp of a contiguous array that should be at most 0. OpenCV's is several times faster than NumPy's."""
+    if exponents.size:
+        flat = exponents.ravel(order="K")
+        cv2.exp(flat.clip(SMALLEST_EXPONENT, 0, out=flat), flat)
+    return exponents
