@@ -3,6 +3,7 @@
 import signal
 import stat
 import subprocess
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from datetime import timedelta
 
 import httpx
@@ -17,6 +18,7 @@ from tests.faults.inflictions import end, job_processes
 from tests.servers import wait_until
 
 LIMITS = {"job_seconds": 6, "job_memory_mb": 450, "max_upload_mb": 100, "disk_reserve_mb": 8, "result_days": 1}
+LIMITS |= {"api_threads": 8, "inspections": 2}
 
 
 def on_a_small_disk(folder):
@@ -89,6 +91,18 @@ def test_a_full_disk_fails_the_job_or_upload_that_fills_it_and_no_other(confined
     assert (job["status"], job["errorType"]) == ("failed", "urn:croptwin:disk-full")
     problem(api.post("/scenes", files={"file": ("scene.tif", bytes(40 * 2**20))}), 507, "disk-full")
     assert_small_jobs_still_run(api, small_farm)
+
+
+def test_one_tenants_slow_sources_do_not_hold_up_another(confined, slow_source, small_farm):
+    hog = confined.caller()
+    with ThreadPoolExecutor(3) as pool:
+        requests = as_completed([pool.submit(hog.post, "/scenes", json={"href": slow_source.url}) for _ in range(3)])
+        assert "2 uploads under way" in problem(next(requests).result(), 429, "rate-limited")
+        assert slow_source.waiting.wait(60)
+        confined.caller().upload("labels", small_farm.labels)
+        assert expect(hog.get("/scenes"))["scenes"] == []
+        slow_source.open.set()
+        assert [request.result().status_code for request in requests] == [201, 201]
 
 
 def test_an_upload_past_the_limit_is_refused(confined):

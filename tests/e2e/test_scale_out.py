@@ -62,6 +62,9 @@ def test_a_scene_in_parts_gives_the_same_results_as_in_one_piece(cluster, produc
     wait_until(lambda: cluster.stored_keys() == {*ids, results["map"]["id"]}, 20, "the parts' files to go")
     assert parted.delete(results["map"]["href"]).status_code == 204
     assert cluster.stored_keys() == set(ids)
+    assert list(cluster.folder.glob(f"worker-*/cache/{ids[0]}"))
+    assert parted.delete(f"/scenes/{ids[0]}").status_code == 204
+    wait_until(lambda: not list(cluster.folder.glob(f"*/cache/{ids[0]}")), 20, "the workers' copies to go")
 
 
 def test_a_job_is_accepted_while_the_broker_is_down_and_runs_when_it_is_back(cluster, own_redis, small_farm):

@@ -1,5 +1,7 @@
 """Inputs just past each limit. A case is a collection, a writer of the file, and the limit as it is worded."""
 
+from zipfile import ZIP_DEFLATED, ZipFile
+
 import numpy as np
 import rasterio
 import shapely
@@ -17,7 +19,10 @@ def hollow_raster(folder, width, height, bands=1, name="hollow.tif"):
 
 
 def zeros_in_a_zip(folder):
-    return imagery.zipped(folder / "bomb.zip", {"scene.tif": bytes(2**30)})
+    path = folder / "bomb.zip"
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive, archive.open("scene.tif", "w", force_zip64=True) as member:
+        member.writelines([bytes(2**20)] * 2100)
+    return path
 
 
 def crowded_zip(folder):
@@ -56,7 +61,7 @@ QUICK = {
     "JSON depth": ("labels", deep_json, "32"),
 }
 SLOW_TO_WRITE = {
-    "archive expansion": ("scenes", zeros_in_a_zip, "200"),
+    "archive expansion": ("scenes", zeros_in_a_zip, "2 GiB"),
     "vertices": ("labels", many_vertices, "50,000,000"),
     "features": ("fields", many_features, "2,000,000"),
 }

@@ -3,7 +3,6 @@
 import functools
 import logging
 import re
-import threading
 import time
 from typing import Any
 
@@ -16,6 +15,7 @@ from croptwin.api.conventions import revalidated, with_conventions
 from croptwin.api.gate import Gate
 from croptwin.api.openapi import openapi_document
 from croptwin.api.problems import answer_errors
+from croptwin.api.turns import Turns
 from croptwin.api.waiting import Waiters
 from croptwin.store import logs
 from croptwin.store.backend import Backend
@@ -47,7 +47,7 @@ def create_app(backend: Backend) -> Flask:
         gate=gate,
         metrics=metrics,
         waiters=Waiters(backend.settings.api_threads),
-        inspections=threading.Semaphore(backend.settings.inspections),
+        turns=Turns(backend.settings),
         openapi=functools.cache(lambda: openapi_document(ROUTES.values())),
     )
     for route in ROUTES.values():

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from croptwin.mapping.model import load_model
-
 from croptwin.errors import InvalidOption
 from croptwin.labels.boundaries import register_fields
 from croptwin.labels.register import register_labels
+from croptwin.mapping.model import load_model
 from croptwin.progress import Progress
 from croptwin.scenes.register import register_scene
 from croptwin.sources.access import Access

@@ -122,7 +122,7 @@ def from_first_root(source: str, access: Access) -> str:
 def inspect(intake: Intake, sources: list[Any], options: Any, access: Access, draft: Draft) -> dict[str, Any]:
     settings, function = backend().settings, f"{INSPECTION}:inspect_{intake.kind}"
     limits = Limits("Reading these files", settings.inspect_seconds, settings.inspect_memory_mb)
-    with current_app.extensions["inspections"]:
+    with current_app.extensions["turns"].inspection(caller().tenant):
         try:
             return run_child(function, (sources, options, access), backend().storage, draft, limits)
         except Crashed:
@@ -136,7 +136,7 @@ def inspect(intake: Intake, sources: list[Any], options: Any, access: Access, dr
 @idempotent
 def register(intake: Intake) -> Resource:
     access = backend().settings.access(caller().tenant)
-    with backend().storage.draft() as draft:
+    with current_app.extensions["turns"].registration(caller().tenant), backend().storage.draft() as draft:
         sources, given = receive(intake, draft, access)
         ticket = ticket_for(sources, given)
         name, names = given.pop("name", None), intake.short_names()

@@ -1,6 +1,7 @@
 """The API process: gunicorn with threads. One process is enough, because all heavy work happens in children."""
 
 import socket
+import threading
 from typing import Any
 
 from flask import Flask
@@ -57,5 +58,13 @@ class Server(BaseApplication):
 
         from croptwin.api.app import create_app
         from croptwin.store.backend import Backend
+        from croptwin.store.chores import start_chores
+        from croptwin.store.folders import tidy_this_host
 
-        return create_app(Backend(self.settings))
+        backend = Backend(self.settings)
+
+        def tidy() -> None:
+            tidy_this_host(backend)
+
+        start_chores([tidy], self.settings, threading.Event())
+        return create_app(backend)

@@ -4,7 +4,7 @@ Only folders that the database has condemned are ever deleted, so a wrong or res
 """
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from sqlalchemy import delete, or_, select, update
@@ -15,6 +15,8 @@ from croptwin.store.database import changed, clock, insert_if_absent
 from croptwin.store.errors import Unavailable
 from croptwin.store.storage import Draft
 from croptwin.store.tables import LooseFolder, Part, Resource, new_id
+
+BATCH = 200
 
 log = logging.getLogger(__name__)
 
@@ -51,12 +53,20 @@ def condemn_unkept(session: Session, part_id: str) -> None:
     changed(session, update(LooseFolder).where(LooseFolder.part_id == part_id).values(condemned=True))
 
 
+def unowned(session: Session, keys: Sequence[str]) -> set[str]:
+    left = set(keys)
+    for start in range(0, len(keys), BATCH):
+        for owner in (Resource.id, Part.folder):
+            left -= set(session.scalars(select(owner).where(owner.in_(keys[start : start + BATCH]))))
+    return left
+
+
 def discard_unless_kept(backend: Backend, key: str) -> None:
     """A commit whose reply was lost may have gone through, so only the database can say that nothing owns `key`."""
     try:
         with backend.transaction() as session:
             changed(session, update(LooseFolder).where(LooseFolder.key == key).values(condemned=True))
-            if session.get(Resource, key) or session.scalar(select(Part.id).where(Part.folder == key)):
+            if not unowned(session, [key]):
                 return
             condemn(session, [key])
         erase(backend, key)
@@ -75,9 +85,19 @@ def collect(backend: Backend) -> None:
     """Delete the folders that are condemned, or that their writers never finished."""
     with backend.transaction() as session:
         due = select(LooseFolder.key).where(or_(LooseFolder.condemned, LooseFolder.collect_at < clock()))
-        keys = session.scalars(due.limit(200)).all()
+        keys = session.scalars(due.limit(BATCH)).all()
     for key in keys:
         with backend.transaction() as session:
-            unowned = changed(session, update(LooseFolder).where(LooseFolder.key == key).values(condemned=True))
-        if unowned:
+            is_loose = changed(session, update(LooseFolder).where(LooseFolder.key == key).values(condemned=True))
+        if is_loose:
             erase(backend, key)
+
+
+def tidy_this_host(backend: Backend) -> None:
+    """Remove dead processes' drafts, and the local copies of folders that were deleted through another host."""
+    backend.storage.tidy()
+    if copies := backend.storage.copies():
+        with backend.transaction() as session:
+            deleted = unowned(session, copies)
+        for key in deleted:
+            backend.storage.drop_copy(key)

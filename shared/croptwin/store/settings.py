@@ -48,8 +48,8 @@ class Settings:
     max_upload_mb: int = option(65536, amount(), "One request's files.")
     result_days: float | None = option(None, seconds(), "Age at which jobs, maps and reports are deleted.")
 
-    api_threads: int = option(32, Whole(2, 1024), "Requests served at once.")
-    inspections: int = option(2, Whole(1, 256), "Uploads inspected at once.")
+    api_threads: int = option(64, Whole(2, 1024), "Requests served at once.")
+    inspections: int = option(4, Whole(1, 256), "Uploads inspected at once.")
     inspect_seconds: float = option(600.0, seconds(), "Time limit of one inspection.")
     inspect_memory_mb: int = option(4096, amount(), "Memory limit of one inspection.")
 

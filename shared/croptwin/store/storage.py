@@ -74,6 +74,13 @@ class Storage(ABC):
         for folder in folders_in(self.drafts):
             remove_if_free(folder)
 
+    def copies(self) -> list[str]:
+        """The keys of which this host has a copy, besides what is in storage."""
+        return []
+
+    def drop_copy(self, key: str) -> None:  # noqa: B027 (a folder is read where it lies)
+        """Unless it is in use."""
+
     @abstractmethod
     def publish(self, draft: Draft, key: str) -> None:
         """Store the draft's files durably. They may be gone from the draft afterwards."""

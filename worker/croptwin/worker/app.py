@@ -1,7 +1,6 @@
 """The worker process: Celery's threads wait for messages, and each runs parts in child processes."""
 
 import logging
-import threading
 from pathlib import Path
 
 from celery import signals
@@ -9,6 +8,7 @@ from celery import signals
 from croptwin.store.backend import Backend
 from croptwin.store.broker import TASK
 from croptwin.store.children import prepare_children
+from croptwin.store.chores import start_chores
 from croptwin.store.settings import Settings
 from croptwin.worker.runner import OPERATIONS, Runner
 from croptwin.worker.sweeper import Sweeper
@@ -40,13 +40,13 @@ def run_worker(settings: Settings, alive_file: Path | None = None) -> int:
     def work() -> None:
         runner.work()
 
-    def start_chores(**_: object) -> None:
+    def start_sweeping(**_: object) -> None:
         for chores in sweeper.chores():
-            threading.Thread(target=sweeper.keep_doing, args=(chores,), name="sweeper", daemon=True).start()
+            start_chores(chores, settings, runner.stopping)
         log.info("The worker is ready", extra={"slots": settings.worker_slots})
 
     signals.setup_logging.connect(lambda **_: None, weak=False)  # a receiver tells Celery to leave logging alone
-    signals.worker_ready.connect(start_chores, weak=False)
+    signals.worker_ready.connect(start_sweeping, weak=False)
     signals.worker_shutting_down.connect(lambda **_: runner.stopping.set(), weak=False)
     worker = celery.Worker(
         pool="threads",

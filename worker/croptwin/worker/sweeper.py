@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import delete, select
 
 from croptwin.store import folders, parts
+from croptwin.store.chores import Chore
 from croptwin.store.errors import ResourceInUse, Unavailable
 from croptwin.store.parts import LeaseLost
 from croptwin.store.resources import delete_resource
@@ -29,25 +29,13 @@ class Sweeper:
         self.runner, self.backend, self.settings = runner, runner.backend, runner.settings
         self.database_up_since = time.monotonic()
 
-    def chores(self) -> list[list[Callable[[], None]]]:
+    def chores(self) -> list[list[Chore]]:
         """Each list has a thread, so slow storage does not hold up the leases."""
         return [
             [self.expire_leases, self.wake_for_waiting_parts, self.show_life],
-            [self.backend.storage.tidy, self.backend.broker.prune, self.expire_results, self.collect_folders],
+            [self.tidy_this_host, self.backend.broker.prune, self.expire_results, self.collect_folders],
             [Courier(self.backend).send_due],
         ]
-
-    def keep_doing(self, chores: list[Callable[[], None]]) -> None:
-        while True:
-            for chore in chores:
-                try:
-                    chore()
-                except Unavailable as error:
-                    log.warning("A chore must wait", extra={"chore": chore.__name__, "cause": repr(error.__cause__)})
-                except Exception:
-                    log.exception("A chore failed", extra={"chore": chore.__name__})
-            if self.runner.stopping.wait(min(2.0, self.settings.lease_seconds / 5)):
-                return
 
     def expire_leases(self) -> None:
         """No worker could renew its lease while the database was down, so after that each gets a lease's time."""
@@ -75,6 +63,9 @@ class Sweeper:
     def show_life(self) -> None:
         if self.alive_file and self.database_up_since <= time.monotonic():
             self.alive_file.touch()
+
+    def tidy_this_host(self) -> None:
+        folders.tidy_this_host(self.backend)
 
     def collect_folders(self) -> None:
         folders.collect(self.backend)
