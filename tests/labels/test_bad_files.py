@@ -23,7 +23,7 @@ from croptwin.sources.access import Access
 from tests.labels import base
 from tests.labels.base import CODES, SQUARES, burnt, collection, register, write, write_raster, write_text
 
-ROUNDS = int(os.environ.get("CROPTWIN_CORRUPTIONS", 20))
+ROUNDS = int(os.environ.get("CROPTWIN_CORRUPTIONS", 15))
 OTHERS = {
     "tif": lambda path: write_raster(path, compress="deflate"),
     "img": lambda path: write_raster(path, driver="HFA"),

@@ -27,6 +27,8 @@ def plain_column(values: list[Any], source: str) -> list[Any]:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, bool} or (kinds == {str} and not UNSTORABLE.search("".join(filter(None, values)))):
         return values
+    if kinds == {float}:
+        return [None if value is None or not math.isfinite(value) else value for value in values]
     return [plain(value, source) for value in values]
 
 

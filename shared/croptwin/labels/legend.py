@@ -1,10 +1,9 @@
 """The classes of a map: each one's name, pixel value and colour."""
 
-import colorsys
 import itertools
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,7 +97,7 @@ def make_legend(
     free = (value for value in itertools.count(1) if value not in keeper)
     given = list(colours or [None] * len(names))
     given = [None if colour in given[:index] else colour for index, colour in enumerate(given)]
-    spare = (colour for colour in map(_nth_colour, itertools.count()) if colour not in given)
+    spare = _spare_colours([colour for colour in given if colour])
     return Legend(
         tuple(
             LabelClass(kept[index] if index in kept else next(free), name, given[index] or next(spare))
@@ -127,11 +126,17 @@ def merge_legends(legends: Sequence[Legend]) -> tuple[Legend, list[np.ndarray]]:
     return merged, moves
 
 
-def _nth_colour(index: int) -> Colour:
-    if index < len(_FIRST_COLOURS):
-        return _rgb(bytes.fromhex(_FIRST_COLOURS[index]))
-    shade = colorsys.hsv_to_rgb(index * 0.618034 % 1, 0.4 + index * 0.754878 % 1 / 2, 0.55 + index * 0.56984 % 1 * 0.4)
-    return _rgb([round(255 * channel) for channel in shade])
+def _spare_colours(taken: list[Colour]) -> Iterator[Colour]:
+    """The first colours, then each time the one that is furthest from all that are in use."""
+    first = [colour for digits in _FIRST_COLOURS if (colour := _rgb(bytes.fromhex(digits))) not in taken]
+    yield from first
+    candidates = np.array(list(itertools.product(range(35, 240, 17), repeat=3)))
+    distances, newest = np.full(len(candidates), np.inf), taken + first
+    while True:
+        for colour in newest:
+            distances = np.minimum(distances, (candidates - colour) ** 2 @ (3, 4, 2))  # the eye is keenest on green
+        newest = [_rgb(candidates[distances.argmax()])]
+        yield newest[0]
 
 
 def _rgb(channels: Sequence[int]) -> Colour:

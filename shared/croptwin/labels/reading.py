@@ -138,7 +138,7 @@ def attempt(read: Callable[[], Table]) -> Table | NothingHere:
         return error
     if not len(table):
         return NothingHere(f"{table.source} has no features.")
-    if not table.geometries.astype(bool).any():
+    if not any(table.geometries):
         return NothingHere(
             " ".join([f"{table.source} has no geometries.", *table.notes.warnings(range(1, len(table) + 1))])
         )

@@ -79,46 +79,45 @@ def feature_regions(labels: Labels, grid: Grid) -> Regions:
     """A polygon has the pixels whose centres it holds; a point, or a plot that holds none, the pixel it lies in."""
     everything = Shapes.load(labels.folder / "shapes.npz")
     shapes, warnings = place(everything, labels.frame, grid)
-    features, is_point = shapes.part_features, shapes.is_point
+    features = shapes.part_features
     classes = np.load(labels.folder / "classes.npy")[features]
-    ids = load_ids(labels)
 
-    def warn(which: np.ndarray, text: str) -> None:
-        if len(which):
-            warnings.append(text.format(counted(len(which), "label"), listed([ids[index] for index in which])))
+    def features_of(parts: np.ndarray) -> np.ndarray:
+        return np.bincount(features[parts], minlength=everything.part_features[-1] + 1) > 0
 
-    held = join_runs([polygon_runs(shapes, grid, labels.source), middle_pixels(shapes, is_point, grid)])
-    lows, highs = shapes.part_bounds()
-    within = ((lows >= 0) & (highs <= (grid.width, grid.height))).all(axis=1)
-    plots = middle_pixels(shapes, within & ~np.isin(features, features[held.owners]), grid)
+    held = join_runs([*polygon_runs(shapes, grid, labels.source), middle_pixels(shapes, shapes.is_point, grid)])
     runs, disputed = settle_overlaps(held, classes)
-    if len(plots.owners):
+    lows, highs = shapes.part_bounds()
+    is_inside = ((lows >= 0) & (highs <= (grid.width, grid.height))).all(axis=1)
+    is_plot = is_inside & ~features_of(held.owners)[features]
+    rivals = held.owners[meets(held, disputed)] if len(disputed.owners) else disputed.owners
+    del held
+    if is_plot.any():
+        plots = middle_pixels(shapes, is_plot, grid)
         plots, disputed_plots = settle_overlaps(plots.take(~covers(runs, plots) & ~covers(disputed, plots)), classes)
-        plots = plots._replace(interior=np.zeros(len(plots.owners), bool))
-        runs, disputed = join_runs([runs, plots]), join_runs([disputed, disputed_plots])
+        runs = join_runs([runs, plots._replace(interior=~plots.interior)])
+        disputed = join_runs([disputed, disputed_plots])
 
-    warn(np.setdiff1d(everything.part_features, features), "Left out {} outside the scene: {}.")
-    warn(
-        np.unique(features[plots.owners]), "Used the pixel at the middle of {} too small to hold a pixel's centre: {}."
-    )
-    warn(
-        np.setdiff1d(features, features[runs.owners]),
-        "Left out {} with no pixel that others do not cover: {}.",
-    )
-    if len(disputed.owners):
-        pixels = counted(int(disputed.lengths.sum()), "pixel")
-        rivals = held.owners[meets(held, disputed)]
-        warn(
-            np.unique(features[np.append(rivals, disputed.owners)]), f"Left out {pixels} on which {{}} disagree: {{}}."
-        )
-    parts, owners = np.unique(runs.owners, return_inverse=True)
-    return Regions(runs._replace(owners=owners), classes[parts], features[parts], warnings)
+    is_kept = np.bincount(runs.owners, minlength=len(features)) > 0
+    placed, lost_pixels = features_of(np.arange(len(features))), counted(int(disputed.lengths.sum()), "pixel")
+    remarks = {
+        "Left out {} outside the scene": (np.bincount(everything.part_features) > 0) & ~placed,
+        "Used the pixel at the middle of {} too small to hold a pixel's centre": features_of(is_kept & is_plot),
+        "Left out {} for want of a pixel that no other label has": placed & ~features_of(is_kept),
+        f"Left out {lost_pixels} on which {{}} disagree": features_of(np.append(rivals, disputed.owners)),
+    }
+    ids = load_ids(labels)
+    for text, which in remarks.items():
+        if named := [ids[index] for index in np.flatnonzero(which)]:
+            warnings.append(f"{text.format(counted(len(named), 'label'))}: {listed(named)}.")
+    owners = (np.cumsum(is_kept) - 1)[runs.owners]
+    return Regions(runs._replace(owners=owners), classes[is_kept], features[is_kept], warnings)
 
 
-def polygon_runs(shapes: Shapes, grid: Grid, source: str) -> Runs:
+def polygon_runs(shapes: Shapes, grid: Grid, source: str) -> list[Runs]:
     polygons = ~shapes.is_point
     if not polygons.any():
-        return join_runs([])
+        return []
     outlines = shapes.take(polygons).outlines(np.flatnonzero(polygons), len(polygons))
     pieces, total = [], 0
     crossings = outlines.crossings(grid.height)
@@ -126,7 +125,7 @@ def polygon_runs(shapes: Shapes, grid: Grid, source: str) -> Runs:
     for strip in strips(grid.width, grid.height, 1, grid.width * grid.height // (1 + crossings // STRIP_CROSSINGS)):
         pieces.append(outlines.runs(strip))
         check_limit(source, total := total + len(pieces[-1].rows), MAX_RUNS, "runs of pixels")
-    return join_runs(pieces)
+    return pieces
 
 
 def middle_pixels(shapes: Shapes, parts: np.ndarray, grid: Grid) -> Runs:

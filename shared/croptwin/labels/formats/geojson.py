@@ -13,8 +13,8 @@ from rasterio.crs import CRS
 from croptwin.errors import UnreadableFile
 from croptwin.labels.crs import parse_crs, wgs84
 from croptwin.labels.formats.encoded import UNREADABLE, from_wkb, to_wkb
-from croptwin.labels.formats.text import read_text
-from croptwin.labels.limits import check_table, too_deep
+from croptwin.labels.formats.text import open_text
+from croptwin.labels.limits import MAX_FEATURES, MAX_VERTICES, check_limit, check_table, too_deep
 from croptwin.labels.table import Layer, Notes, NothingHere, Reading, Table
 
 INLINE = "The inline GeoJSON"
@@ -30,7 +30,11 @@ class Packed(bytes):
 
 
 def geojson_layers(path: Path, reading: Reading) -> list[Layer]:
-    return [Layer(None, lambda: parse_geojson(read_text(path, reading), path.name, reading))]
+    def read() -> Table:
+        with open_text(path, reading) as file:
+            return parse_geojson(file.read(), path.name, reading)
+
+    return [Layer(None, read)]
 
 
 def inline_geojson(document: Mapping[str, Any], reading: Reading) -> Table:
@@ -41,6 +45,9 @@ def inline_geojson(document: Mapping[str, Any], reading: Reading) -> Table:
 
 
 def parse_geojson(text: str, source: str, reading: Reading) -> Table:
+    # Counting brackets refuses an absurd file before it is parsed. The exact limits are checked afterwards.
+    check_limit(source, text.count("{"), 5 * MAX_FEATURES, "JSON objects")
+    check_limit(source, text.count("[") - 4 * MAX_FEATURES, MAX_VERTICES, "vertices")
     try:
         documents = list(decode(text))
     except RecursionError as error:

@@ -19,7 +19,7 @@ from croptwin.errors import UnreadableFile
 from croptwin.labels.crs import MAX_CRS_BYTES, check_self_contained, parse_crs
 from croptwin.labels.formats.encoded import from_wkb
 from croptwin.labels.formats.text import wrong_encoding
-from croptwin.labels.limits import MAX_FEATURES, check_table
+from croptwin.labels.limits import MAX_FEATURES, MAX_VECTOR_BYTES, check_limit, check_table
 from croptwin.labels.table import Layer, Notes, NothingHere, Reading, Table
 from croptwin.sources.gather import new_folder
 from croptwin.sources.gdal import beside, damaged
@@ -118,6 +118,8 @@ def dbase_records(path: Path) -> int:
     records, header_size, record_size = struct.unpack_from("<IHH", head_of(path), 4)
     if records >= 2**24 or header_size + records * record_size > path.stat().st_size:
         raise damaged(path.name)
+    check_limit(path.name, path.stat().st_size, MAX_VECTOR_BYTES, "bytes")
+    check_table(path.name, records, header_size // 32 - 1)
     return records
 
 
@@ -143,10 +145,11 @@ def read_layer(path: Path, source: str, reading: Reading, **settings: Any) -> Ta
         return pyogrio.raw.read(path, return_fids=True, datetime_as_string=True, **settings, **more)
 
     with gdal_errors(source, reading):
-        info = pyogrio.read_info(path, **settings)
-        check_table(source, info["features"], len(info["fields"]))
+        # A .dbf file's size has been checked, and opening a shapefile twice would look up its CRS twice.
+        info = {} if path.suffix in (".shp", ".dbf") else pyogrio.read_info(path, **settings)
+        check_table(source, info.get("features", 0), len(info.get("fields", ())))
         meta, fids, wkb, arrays = read(max_features=MAX_FEATURES + 1)
-        if info["driver"] == "FlatGeobuf" and len(fids) < info["features"]:
+        if path.suffix == ".fgb" and len(fids) < info["features"]:
             raise damaged(source)
         check_table(source, len(fids), len(arrays))
         columns = {}
@@ -157,7 +160,7 @@ def read_layer(path: Path, source: str, reading: Reading, **settings: Any) -> Ta
                     read(columns=[name], where='"{}" IS NOT NULL'.format(name.replace('"', '""')))[3][0].tolist()
                 )
                 columns[name] = [None if value is None else next(exact) for value in columns[name]]
-    key = info["fid_column"]
+    key = info.get("fid_column")
     if key and key.lower() != "fid":
         columns = {key: fids.tolist(), **columns}
     notes = Notes()

@@ -1,14 +1,19 @@
 """Text files, which are UTF-8 unless the caller says otherwise."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from croptwin.errors import UnreadableFile
 from croptwin.labels.table import Reading
 
 
-def read_text(path: Path, reading: Reading) -> str:
+@contextmanager
+def open_text(path: Path, reading: Reading) -> Iterator[TextIO]:
     try:
-        return path.read_text(reading.encoding or "utf-8").removeprefix("\ufeff")
+        with path.open(encoding=reading.encoding or "utf-8-sig") as file:
+            yield file
     except UnicodeError as error:
         raise wrong_encoding(path.name, reading) from error
 
