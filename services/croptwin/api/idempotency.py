@@ -19,9 +19,9 @@ from sqlalchemy.orm import Session
 
 from croptwin.api.context import caller, reply_with, transaction
 from croptwin.errors import InputError, InvalidOption
-from croptwin.store.database import insert_if_absent
 from croptwin.store.errors import Unavailable
 from croptwin.store.tables import IdempotencyKey, Job, Resource
+from croptwin.store.tenants import lock_tenant
 
 HEADER = {"name": "Idempotency-Key", "description": "Sent again with the same request, it makes nothing new."}
 CHUNK_BYTES = 2**20
@@ -65,13 +65,15 @@ class Ticket:
                 raise KeyReused("This Idempotency-Key was used for a different request. Use a new key for each.")
             raise MadeBefore(record)
 
+    def lock(self, session: Session) -> None:
+        """Lock the tenant until the commit, and stop here if another request with this key was quicker."""
+        lock_tenant(session, caller().tenant)
+        self.refuse_repeat(session)
+
     def redeem(self, session: Session, made: Made) -> Made:
-        """Call in the transaction that adds `made`, which is rolled back if another request was quicker."""
-        columns = {"key": self.key, "fingerprint": self.fingerprint}
-        columns["job_id" if isinstance(made, Job) else "resource_id"] = made.id
-        if self.key and not insert_if_absent(session, IdempotencyKey, tenant=caller().tenant, **columns):
-            self.refuse_repeat(session)
-            raise just_deleted()
+        if self.key:
+            link = {"job_id" if isinstance(made, Job) else "resource_id": made.id}
+            session.add(IdempotencyKey(tenant=made.tenant, key=self.key, fingerprint=self.fingerprint, **link))
         return made
 
 
@@ -95,10 +97,6 @@ def file_summary(path: Path) -> tuple[str, int, int]:
     return path.name, path.stat().st_size, checksum
 
 
-def just_deleted() -> Unavailable:
-    return Unavailable("What this Idempotency-Key made is just being deleted. Try again.")
-
-
 def idempotent(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
     """For a function that takes a ticket: a repeated request gets what was made before, as it is now."""
 
@@ -110,7 +108,7 @@ def idempotent(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
             with transaction() as session:
                 made: Any = session.get(earlier.table, earlier.id)
         if made is None:
-            raise just_deleted()
+            raise Unavailable("What this Idempotency-Key made has just been deleted. Try again.")
         reply_with("Idempotent-Replayed", "true")
         return made
 

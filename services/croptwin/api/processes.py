@@ -116,6 +116,7 @@ def submit(process: Process) -> Job:
     if "model" in ids:
         check_match(ids["scene"][0], ids["model"][0], options)
     with transaction() as session:
+        ticket.lock(session)
         needs = {one for listed in ids.values() for one in listed}
         job = submit_job(session, caller(), process.id, inputs, needs, asked.get("tags", ()), webhook)
         ticket.redeem(session, job)

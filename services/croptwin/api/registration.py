@@ -26,7 +26,7 @@ from croptwin.store.folders import published
 from croptwin.store.resources import add_resource
 from croptwin.store.storage import Draft
 from croptwin.store.tables import Resource
-from croptwin.store.tenants import check_storage_quota, lock_tenant
+from croptwin.store.tenants import check_storage_quota
 
 INSPECTION = "croptwin.api.inspection"
 MAX_REFERENCES = 5000
@@ -143,7 +143,7 @@ def register(intake: Intake) -> Resource:
         options: Any = load_options(intake.options, {names.get(key, key): value for key, value in given.items()})
         contents = inspect(intake, sources, options, access, draft)
         with published(backend(), draft) as key, transaction() as session:
-            lock_tenant(session, caller().tenant)
+            ticket.lock(session)
             check_storage_quota(session, caller(), contents["size_bytes"])
             made = add_resource(session, key, contents, tenant=caller().tenant, kind=intake.kind, name=name)
             return ticket.redeem(session, made)

@@ -1,6 +1,7 @@
 """The `subscriber` of a job: where its end is announced."""
 
 import base64
+import re
 import socket
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +15,7 @@ from croptwin.sources.http import checked_addresses
 from croptwin.store.tables import WEBHOOK_STATES, Webhook
 
 SECRET_BYTES = range(24, 65)
+HOST = re.compile(rb"[\w.:-]+")
 
 
 class Secret(fields.String):
@@ -31,7 +33,11 @@ class Secret(fields.String):
 def check_url(text: str) -> None:
     try:
         url = httpx.URL(text)
-        if url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 2**16):
+        if (
+            url.scheme in ("http", "https")
+            and HOST.fullmatch(url.raw_host)
+            and (url.port is None or 0 < url.port < 2**16)
+        ):
             return
     except (httpx.InvalidURL, ValueError):
         pass
