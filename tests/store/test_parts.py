@@ -11,7 +11,7 @@ from croptwin.store.errors import QueueFull, ResourceInUse, Unavailable, Unknown
 from croptwin.store.jobs import dismiss_job, submit_job
 from croptwin.store.parts import LeaseLost
 from croptwin.store.resources import delete_resource
-from croptwin.store.tables import Job, LooseFolder, Need, Part, Resource
+from croptwin.store.tables import Job, LooseFolder, Need, Part, Resource, new_id
 from croptwin.store.tenants import create_key, identify
 
 CONTENTS = {"description": {}, "files": {}, "size_bytes": 1}
@@ -35,8 +35,12 @@ class Desk:
     def take(self, lease_s=30):
         return self.do(lambda session: (part := parts.next_part(session)) and parts.claim(session, part, lease_s))
 
+    def published(self, draft, lease):
+        self.do(folders.announce, key := new_id(), 60, lease.part_id)
+        return folders.published(self.backend, draft, key)
+
     def finish(self, lease):
-        with self.backend.storage.draft() as draft, folders.published(self.backend, draft, lease.part_id) as key:
+        with self.backend.storage.draft() as draft, self.published(draft, lease) as key:
             if lease.step == "window":
                 self.do(parts.finish_window, lease, key)
             else:
@@ -188,7 +192,7 @@ def test_requests_at_once_cannot_pass_the_queue_quota(desk):
 def test_what_a_dead_worker_had_published_is_collected_and_cannot_be_kept(desk):
     desk.submit()
     lease = desk.take(lease_s=-1)
-    with desk.backend.storage.draft() as draft, folders.published(desk.backend, draft, lease.part_id) as key:
+    with desk.backend.storage.draft() as draft, desk.published(draft, lease) as key:
         assert desk.stored() == {key}
         desk.sweep()
         assert desk.stored() == set()

@@ -21,13 +21,17 @@ BATCH = 200
 log = logging.getLogger(__name__)
 
 
+def announce(session: Session, key: str, within_s: float, part_id: str | None = None) -> None:
+    """Before a folder is written, so that it is collected if its writer dies. Safe to repeat."""
+    insert_if_absent(session, LooseFolder, key=key, condemned=False, part_id=part_id, collect_at=clock() + within_s)
+
+
 @contextmanager
-def published(backend: Backend, draft: Draft, part_id: str | None = None) -> Iterator[str]:
-    """Put `draft` in storage under a new key. It is deleted again unless the block commits `keep`."""
-    key = new_id()
-    with backend.transaction() as session:
-        collect_at = clock() + backend.settings.publish_seconds
-        session.add(LooseFolder(key=key, condemned=False, part_id=part_id, collect_at=collect_at))
+def published(backend: Backend, draft: Draft, key: str | None = None) -> Iterator[str]:
+    """Put `draft` in storage, under an announced `key` or a new one. It is deleted unless the block commits `keep`."""
+    if key is None:
+        with backend.transaction() as session:
+            announce(session, key := new_id(), backend.settings.publish_seconds)
     try:
         backend.storage.publish(draft, key)
         yield key

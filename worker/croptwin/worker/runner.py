@@ -11,10 +11,11 @@ from croptwin.store import parts
 from croptwin.store.backend import Backend
 from croptwin.store.children import Limits, run_child
 from croptwin.store.errors import Crashed, InternalError, Unavailable
-from croptwin.store.folders import published
+from croptwin.store.folders import announce, published
 from croptwin.store.logs import logging_about
 from croptwin.store.parts import Lease, LeaseLost
 from croptwin.store.processes import PROCESSES
+from croptwin.store.tables import new_id
 from croptwin.worker.heartbeat import Heartbeat
 
 OPERATIONS = "croptwin.worker.operations"
@@ -104,7 +105,8 @@ class Runner:
                 self.record(parts.split, lease, outcome["windows"])
                 self.backend.broker.wake_workers(len(outcome["windows"]) - 1)
                 return
-            with published(self.backend, draft, lease.part_id) as key:
+            self.record(announce, key := new_id(), self.settings.publish_seconds, lease.part_id)
+            with published(self.backend, draft, key):
                 if lease.step == "window":
                     self.record(parts.finish_window, lease, key)
                 else:
