@@ -42,7 +42,9 @@ def test_a_folds_own_results_do_not_reach_the_choice_for_it(desk):
     folds = make_folds(training, options)
     search, hidden = search_candidates(Fitter(training, options), folds, run), folds.held_out[0]
     blind, sighted = search.choose(hidden), search.choose()
-    search.scores[next(iter(sighted))][:, hidden[search.rows]] *= -1
+    for candidate, scores in search.scores.items():
+        if candidate.groups == next(iter(sighted)).groups:
+            scores[:, hidden[search.rows]] *= -1
     assert search.choose(hidden) == blind
     assert search.choose() != sighted
 

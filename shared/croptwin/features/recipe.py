@@ -13,7 +13,7 @@ from croptwin.features.options import FeatureOptions
 from croptwin.scenes.pixels import Pixels
 
 SPECTRUM_COMPONENTS = 32
-NOISE_ADJUSTED_COMPONENTS = 20
+NOISE_ADJUSTED_COMPONENTS = 30
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from croptwin.mapping.options import ClassifyOptions
 from croptwin.mapping.prediction import percent, predict_tile
 from croptwin.mapping.rasters import RasterWriter, aux_path, merge_parts
 from croptwin.mapping.run import Run
-from croptwin.mapping.tiling import PART_PIXELS, in_threads, one_core_each, split_into_parts, tile_side_px, tiles_in
+from croptwin.mapping.tiling import PART_PIXELS, in_threads, split_into_parts, tile_side_px, tiles_in
 from croptwin.mapping.training_report import suspect_labels, write_report
 from croptwin.reports.page import write_report_page
 from croptwin.scenes.matching import match_scene
@@ -129,7 +129,7 @@ class _Mapper:
 
         tiles = tiles_in(window, self.side_px)
         run.progress(0, "Classifying")
-        with one_core_each(), SceneReader(self.scene, run.access) as reader:
+        with SceneReader(self.scene, run.access) as reader:
             for done, _ in enumerate(in_threads(map_tile, tiles, run.threads), 1):
                 run.progress(done / len(tiles), "Classifying")
 
@@ -161,7 +161,7 @@ class _Mapper:
             )
         return outputs
 
-self, held_out: Sequence[HeldOut]) -> dict[str, Any]:
+    def _report(self, held_out: Sequence[HeldOut]) -> dict[str, Any]:
         model, trained_here = self.model, self.fingerprint in self.model.fingerprints
         validation, warnings = model.report["validation"], [*self.scene.warnings, *model.report["warnings"]]
         if validation:

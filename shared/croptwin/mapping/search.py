@@ -41,15 +41,19 @@ class Search:
         seen = np.ones(len(self.rows), bool) if hidden is None else ~hidden[self.rows]
         if not self.scores or not seen.any():
             return untuned_blend(self.options)
-        classes, weights = self.classes[seen], self.weights[seen]
+        classes, weights, groups = self.classes[seen], self.weights[seen], self.groups[seen]
 
-        def loss(candidate: Candidate) -> float:
-            return float(margin_losses(self.scores[candidate][:, seen], classes) @ weights)
+        def settle(features: FeatureSet) -> tuple[Candidate, np.ndarray]:
+            """The mean of the settings that win when the groups are resampled, and an estimate of its scores."""
+            rivals = [each for each in self.scores if each.groups == features]
+            scores = np.array([self.scores[each].compress(seen, axis=1) for each in rivals])
+            wins = winning_shares(np.array([margin_losses(each, classes) * weights for each in scores]), groups)
+            gamma, penalty = np.exp(wins @ np.log([(each.gamma, each.penalty) for each in rivals]))
+            mean = Candidate(features, float(f"{gamma:.3g}"), float(f"{penalty:.3g}"))
+            return mean, np.tensordot(wins.astype(np.float32), scores, 1)
 
-        sets = feature_sets(self.options)
-        best = [min((each for each in self.scores if each.groups == groups), key=loss) for groups in sets]
-        scores = np.array([self.scores[candidate][:, seen] for candidate in best])
-        shares = _blend_shares(scores, classes, weights, self.groups[seen]) if len(best) > 1 else np.ones(1)
+        best, scores = zip(*map(settle, feature_sets(self.options)), strict=True)
+        shares = _blend_shares(np.array(scores), classes, weights, groups) if len(best) > 1 else np.ones(1)
         return {best[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable") if shares[at]}
 
 

@@ -70,9 +70,9 @@ def one_core_each() -> Iterator[None]:
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """Results in order, with few tasks waiting at a time. Call it under `one_core_each`."""
+    """Results in order, with few tasks waiting at a time."""
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with one_core_each(), ThreadPoolExecutor(threads) as pool:
         try:
             for task in tasks:
                 pending.append(pool.submit(work, task))
