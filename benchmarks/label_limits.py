@@ -61,7 +61,7 @@ def main() -> None:
     comb = [[[x / 8, 7999 * (x % 2)] for x in range(1001)] + [[125, -1], [0, -1], [0, 0]]]
     files = {
         "features.csv": lines("x,y,crop\n", "1,2,a\n", limits.MAX_FEATURES + 1),
-        "features.geojson": lines("", FEATURE % ("Point", [1, 2]), limits.MAX_FEATURES + 1),
+        "features.geojson": lines("", FEATURE % ("Point", [1, 2]), limits.MAX_FEATURES + 2),
         "classes.csv": lines("x,y,crop\n", "1,2,crop#\n", 500_000),
         "columns.csv": lines("x,y,crop", ",c#", 100_000),
         "vertices.geojson": lines("", FEATURE % ("LineString", [[1, 2]] * 10_000), limits.MAX_VERTICES // 10_000 + 1),

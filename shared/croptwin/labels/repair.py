@@ -27,8 +27,7 @@ def usable_geometries(table: Table, *, as_labels: bool) -> np.ndarray:
         notes.skip(reason, which)
         geometries[which] = None
 
-    unsound = np.flatnonzero(~(np.abs(shapely.get_coordinates(geometries)) < LARGEST_COORDINATE)) // 2
-    skip("coordinates that are not numbers", np.unique(np.searchsorted(np.cumsum(sizes), unsound, side="right")))
+    skip("coordinates that are not numbers", unsound(geometries, sizes))
     skip("no geometry", np.flatnonzero(sizes == 0))
     raised = np.flatnonzero(shapely.has_z(geometries) | shapely.has_m(geometries))
     geometries[raised] = shapely.force_2d(geometries[raised])
@@ -47,6 +46,13 @@ def usable_geometries(table: Table, *, as_labels: bool) -> np.ndarray:
     notes.skip("rings that are beyond repair", np.flatnonzero(invalid & lost))
     notes.skip("a line, not an area", np.flatnonzero(other & lost))
     return geometries
+
+
+def unsound(geometries: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The indices of geometries with a coordinate that is NaN, infinite or absurd."""
+    numbers = shapely.get_coordinates(geometries).ravel()
+    vertices = np.flatnonzero(~(np.abs(numbers, out=numbers) < LARGEST_COORDINATE)) // 2
+    return np.unique(np.searchsorted(np.cumsum(sizes), vertices, side="right"))
 
 
 def mended(geometry: shapely.Geometry, *, as_labels: bool) -> shapely.Geometry | None:

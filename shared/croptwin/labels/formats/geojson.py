@@ -45,9 +45,7 @@ def inline_geojson(document: Mapping[str, Any], reading: Reading) -> Table:
 
 
 def parse_geojson(text: str, source: str, reading: Reading) -> Table:
-    # Counting brackets refuses an absurd file before it is parsed. The exact limits are checked afterwards.
-    check_limit(source, text.count("{"), 5 * MAX_FEATURES, "JSON objects")
-    check_limit(source, text.count("[") - 4 * MAX_FEATURES, MAX_VERTICES, "vertices")
+    check_roughly(text, source)
     try:
         documents = list(decode(text))
     except RecursionError as error:
@@ -64,11 +62,20 @@ def parse_geojson(text: str, source: str, reading: Reading) -> Table:
     check_table(source, len(rows), len(names))
     notes = Notes()
     shapes = (feature.get("geometry") for feature in features)
-    geometries = from_wkb([None if shape is None else bytes(to_wkb(shape)) for shape in shapes], notes, trusted=True)
+    geometries = from_wkb([None if shape is None else to_wkb(shape) for shape in shapes], notes, trusted=True)
     stated = None if reading.crs or not documents else stated_crs(documents[0], source, reading)
     columns = {name: [row.get(name) for row in rows] for name in names}
     ids = [feature.get("id") for feature in features]
     return Table(source, geometries, columns, stated or wgs84(), stated is not None, ids, notes)
+
+
+def check_roughly(text: str, source: str) -> None:
+    """Counting marks refuses a vast file long before parsing it would. The exact counts are checked later."""
+    members = text.count("{")
+    check_limit(source, members, 5 * MAX_FEATURES, "JSON objects")
+    if members > MAX_FEATURES:
+        check_limit(source, min(text.count('"geometry"'), text.count('"properties"')) - 1, MAX_FEATURES, "features")
+    check_limit(source, text.count("[") - 2 * members, MAX_VERTICES, "vertices")
 
 
 def decode(text: str) -> Iterator[Any]:
