@@ -14,6 +14,7 @@ from croptwin.api.resources import file_links, own_resource, resource_path
 from croptwin.api.routes import Routes
 from croptwin.mapping.stac_item import stac_item
 from croptwin.mapping.tiles import LAYERS, render_tile, tilejson
+from croptwin.reports.palettes import hex_colour
 from croptwin.store.errors import NotFound
 from croptwin.store.tables import Resource
 
@@ -48,8 +49,10 @@ def tilejson_document(crop_map: Resource, layer: str, url: str) -> dict[str, Any
     with layer_file(crop_map, layer) as path:
         document = tilejson(path, f"{url}/{TILE_TEMPLATE}", layer)
     if layer == "classes":
-        entries = crop_map.description["classes"]
-        document["classes"] = [{member: entry[member] for member in ("value", "name", "colour")} for entry in entries]
+        document["classes"] = [
+            {"value": entry["value"], "name": entry["name"], "colour": f"#{hex_colour(entry['colour'])}"}
+            for entry in crop_map.description["classes"]
+        ]
     return document
 
 

@@ -1,0 +1,79 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import select
+
+from croptwin.api import processes
+from croptwin.store.tables import LooseFolder
+from tests.deployments import expect, problem
+
+KEY = {"Idempotency-Key": "one"}
+
+
+def listed(api, collection):
+    return expect(api.get(f"/{collection}"))[collection]
+
+
+def upload(api, collection, name, content, **values):
+    return api.post(f"/{collection}", files={"file": (name, content)}, data=values, headers=KEY)
+
+
+def test_a_repeated_submission_gets_the_same_job_as_it_is_now(desk):
+    desk = desk.neighbour(queued_jobs=1)
+    first, second = desk.post(KEY), desk.post({"Idempotency-Key": '"one"'})
+    assert expect(first, 201) == expect(second, 201)
+    assert first.headers["location"] == second.headers["location"]
+    assert [reply.headers.get("idempotent-replayed") for reply in (first, second)] == [None, "true"]
+    desk.end(first.json()["jobID"])
+    assert desk.api.delete(f"/scenes/{desk.scene}").status_code == 204
+    assert expect(desk.post(KEY), 201)["status"] == "successful"
+    assert len(listed(desk.api, "jobs")) == 1
+
+
+def test_a_key_belongs_to_one_tenant_and_one_request(desk):
+    assert desk.submit(headers=KEY) != desk.neighbour().submit(headers=KEY)
+    problem(desk.post(KEY, tags=["other"]), 422, "idempotency-key-reused")
+    problem(desk.api.post("/scenes", json={"href": "scene.tif"}, headers=KEY), 422, "idempotency-key-reused")
+
+
+def test_a_refused_request_leaves_its_key_free(desk):
+    problem(desk.post(KEY, inputs={}), 400, "invalid-option")
+    assert "idempotent-replayed" not in desk.post(KEY).headers
+    assert len(listed(desk.api, "jobs")) == 1
+
+
+def test_an_unusable_key_is_refused(desk):
+    for key in ("", "k" * 256, "clé".encode()):
+        problem(desk.post({"Idempotency-Key": key}), 400, "invalid-option")
+
+
+@pytest.mark.parametrize("quota", [1, 10])
+def test_submissions_that_race_make_one_job(desk_on_each_database, monkeypatch, quota):
+    desk, all_have_looked = desk_on_each_database.neighbour(queued_jobs=quota), threading.Barrier(4)
+    monkeypatch.setattr(processes, "check_resources", lambda _: all_have_looked.wait(30))
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: desk.submit(headers=KEY), range(4)))) == 1
+    assert len(listed(desk.api, "jobs")) == 1
+
+
+def test_uploads_that_race_make_one_resource_and_leave_no_files(service, api, small_farm):
+    labels = small_farm.labels.read_bytes()
+    with ThreadPoolExecutor(2) as pool:
+        [made] = set(pool.map(lambda _: expect(upload(api, "labels", "a.geojson", labels), 201)["id"], range(2)))
+    assert [entry["id"] for entry in listed(api, "labels")] == [made]
+    with service.backend.transaction() as session:
+        assert not session.scalars(select(LooseFolder).filter_by(part_id=None, condemned=False)).all()
+
+    problem(upload(api, "labels", "a.geojson", labels.replace(b"wheat", b"spelt")), 422, "idempotency-key-reused")
+    problem(upload(api, "labels", "a.geojson", labels, column="id"), 422, "idempotency-key-reused")
+    problem(upload(api, "fields", "a.geojson", labels), 422, "idempotency-key-reused")
+    api.delete(f"/labels/{made}")
+    assert expect(api.post("/labels", json=json.loads(labels), headers=KEY), 201)["id"] != made
+
+
+def test_a_repeat_is_not_charged_to_the_storage_quota(service, small_farm):
+    api, scene = service.caller(storage_mb=1), small_farm.scene.read_bytes().ljust(600_000, b"\0")
+    assert expect(upload(api, "scenes", "a.tif", scene), 201) == expect(upload(api, "scenes", "a.tif", scene), 201)
+    problem(api.post("/scenes", files={"file": ("a.tif", scene)}), 413, "storage-quota-exceeded")

@@ -1,0 +1,36 @@
+from datetime import UTC, datetime
+
+from tests.deployments import expect, problem
+
+
+def test_jobs_are_found_by_status_process_tags_and_time(desk_on_each_database):
+    desk, odd = desk_on_each_database, "Müller, Hof & 100% 'Süd'"
+    old, both, untagged = desk.submit(tags="farm:1"), desk.submit(tags=["farm:1", odd, odd]), desk.submit()
+    desk.neighbour().submit(tags=["farm:1"])
+    with desk.changing(old) as (_, job):
+        job.process, job.created = "train", datetime(2025, 6, 1, 23, 30, tzinfo=UTC)
+    desk.end(old), desk.end(untagged, "dismissed")
+
+    def found(**query):
+        return [job["jobID"] for job in expect(desk.api.get("/jobs", params=query))["jobs"]]
+
+    assert desk.api.job(both)["tags"] == [odd, "farm:1"]
+    assert found(f="json") == [untagged, both, old]
+    assert found(tag="farm:1") == found(status="accepted,successful") == [both, old]
+    assert found(tag=["farm:1", odd]) == found(tag="farm:1", processID="extract-features") == [both]
+    assert found(status=["dismissed", "failed"]) == [untagged]
+    assert found(tag="farm") == found(tag="farm:%") == found(datetime="2025-06-02") == []
+    assert found(processID="train") == found(datetime="2025-06-01") == [old]
+    assert found(datetime="../2025-06-02T01:31:00+02:00") == [old]
+    assert found(datetime="2025-06-02T01:31:00+02:00/..") == [untagged, both]
+
+    first = expect(desk.api.get("/jobs", params={"tag": "farm:1", "limit": 1}))
+    assert [job["jobID"] for job in expect(desk.api.get(first["links"][-1]["href"]))["jobs"]] == [old]
+
+
+def test_a_wrong_filter_or_tag_is_refused_by_name(desk):
+    wrong = {"tags": "a", "status": "done", "processID": "harvest", "datetime": "0001-01-01T00:00+05:00", "tag": "\0"}
+    for name, value in wrong.items():
+        assert problem(desk.api.get("/jobs", params={name: value}), 400, "invalid-option").startswith(name)
+    for tags in ([""], ["x" * 201], ["a\nb"], [7], {"farm": "1"}, list(map(str, range(33)))):
+        assert problem(desk.post(tags=tags), 400, "invalid-option").startswith("tags")
