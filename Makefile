@@ -9,7 +9,7 @@ demo: $(VENV)/has-croptwin
 	$(BIN)/croptwin demo
 
 test: $(VENV)/has-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check
@@ -30,3 +30,8 @@ $(VENV)/has-croptwin: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[$*]'
 	touch $@
+
+# Pins every dependency. Needs uv.
+.PHONY: pins
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt

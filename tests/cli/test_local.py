@@ -1,12 +1,17 @@
 import csv
 import subprocess
 import sys
+from dataclasses import fields
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from croptwin.cli.local import MAP_OPTIONS
 from croptwin.cli.main import COMMANDS, croptwin
+from croptwin.cli.workspace import read_report
+from croptwin.mapping.simulated_farm import simulate_farm
 from tests.mapping.plots import read
 
 QUICK = ("--set", "tuning=none", "--set", "basis_size=96")
@@ -80,3 +85,59 @@ def test_help_loads_no_numerical_library():
     subprocess.run(
         [sys.executable, "-c", script + "assert 'numpy' not in sys.modules"], check=True, capture_output=True
     )
+
+
+def test_a_map_from_two_scenes_is_evaluated_without_its_training_pixels(small_farm, tmp_path):
+    other = simulate_farm(tmp_path / "other", seed=1, size=96)
+    trained, mapped, scored = tmp_path / "trained", tmp_path / "mapped", tmp_path / "scored"
+    run(
+        "map",
+        small_farm.scene,
+        "--labels",
+        small_farm.labels,
+        "--also",
+        other.scene,
+        other.labels,
+        *QUICK,
+        "--out",
+        trained,
+    )
+    assert read_report(trained)["training"]["scenes"] == 2
+    run("classify", small_farm.scene, "--model", trained / "model.croptwin", "--out", mapped)
+    evaluation = ("evaluate", mapped, "--labels", small_farm.fields, "--label-column", "declared_crop", "--out")
+    assert run(*evaluation, scored).exit_code == 0
+    assert read_report(scored)["pixels"]["used_in_training"] > 0 < read_report(scored)["pixels"]["compared"]
+    assert "report.json would replace" in run(*evaluation, mapped).stderr
+    assert run("sample-points", mapped, "--set", "points=60", "--out", tmp_path / "points").exit_code == 0
+    assert "not the folder of a map" in run("sample-points", scored, "--out", tmp_path / "points").stderr
+
+
+def test_the_held_out_file_of_another_training_is_not_used(small_farm, tmp_path):
+    for seed in (0, 1):
+        run(
+            "map",
+            small_farm.scene,
+            "--labels",
+            small_farm.labels,
+            *QUICK,
+            "--set",
+            f"seed={seed}",
+            "--out",
+            tmp_path / str(seed),
+        )
+    (tmp_path / "1" / "held_out.npz").replace(tmp_path / "0" / "held_out.npz")
+    model = tmp_path / "0" / "model.croptwin"
+    result = run(
+        "classify", small_farm.scene, "--model", model, "--fields", small_farm.fields, "--out", tmp_path / "map"
+    )
+    assert "does not say on which fields" in result.stderr
+
+
+def test_extract_features_writes_the_chosen_families(small_farm, tmp_path):
+    assert run("extract-features", small_farm.scene, "--set", "features=bands,gabor", "--out", tmp_path).exit_code == 0
+    assert read(tmp_path / "features.tif").shape == (22, 128, 128)
+
+
+def test_the_manual_names_every_option():
+    manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    assert [field.name for kind in MAP_OPTIONS for field in fields(kind) if f"`{field.name}" not in manual] == []

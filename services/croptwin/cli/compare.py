@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from croptwin.cli import arguments
-from croptwin.cli.local import local_run
-from croptwin.cli.terminal import HELD_OUT
+from croptwin.cli.terminal import HELD_OUT, show_warnings
+from croptwin.cli.workspace import local_run
 from croptwin.errors import InvalidOption
 from croptwin.labels.options import LabelOptions
 from croptwin.labels.register import register_labels
@@ -45,7 +45,7 @@ FIGURES = {
     multiple=True,
     help="Training options to compare; repeat for each. By default, the four classifiers.",
 )
-@arguments.settings
+@arguments.settings(SceneOptions, LabelOptions, CompareOptions)
 @click.option("--out", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="Where report.json goes.")
 def compare(
     scene_files: Sequence[str],
@@ -80,8 +80,7 @@ def _configuration(text: str) -> dict[str, str]:
 
 
 def _show(report: Mapping[str, Any]) -> None:
-    for warning in report["warnings"]:
-        click.echo(f"Warning: {warning}", err=True)
+    show_warnings(report)
     columns = (Column(title, justify="right", no_wrap=True) for title, _ in FIGURES.values())
     table = Table(Column("Configuration", overflow="fold"), *columns, box=None, pad_edge=False)
     for row in report["configurations"]:

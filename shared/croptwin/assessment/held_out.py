@@ -3,6 +3,7 @@
 It shows where the caller's fields lie, so it is kept beside a model and never in it.
 """
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,6 +36,15 @@ class HeldOut:
     probabilities: np.ndarray
     """(pixels, classes) float32, from models that had not seen the pixel; NaN where it was not validated."""
     region_names: Sequence[str] = ()
+
+
+def held_out_digest(scenes: Sequence[HeldOut]) -> str:
+    """A model records it, so that the file of another training is not taken for its own."""
+    digest = hashlib.sha256()
+    for scene in scenes:
+        for name in _ARRAYS:
+            digest.update(getattr(scene, name).tobytes())
+    return digest.hexdigest()[:32]
 
 
 def save_held_out(scenes: Sequence[HeldOut], path: Path) -> None:

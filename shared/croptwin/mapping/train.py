@@ -9,7 +9,7 @@ import numpy as np
 
 from croptwin.assessment.calibration import DEFAULT_SHARPNESS
 from croptwin.assessment.folds import Folds
-from croptwin.assessment.held_out import HeldOut, save_held_out
+from croptwin.assessment.held_out import HeldOut, held_out_digest, save_held_out
 from croptwin.classifiers.novelty import fit_novelty
 from croptwin.labels.labels import Labels
 from croptwin.mapping.ensemble import Member
@@ -36,7 +36,6 @@ def train(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run
     started = time.perf_counter()
     training = gather_training_set(pairs, options, run.during(0, 0.25))
     model, probabilities = fit_model(training, make_folds(training, options), options, run.during(0.25, 1))
-    model.report["training"]["seconds"] = round(time.perf_counter() - started, 3)
 
     ends = np.cumsum([len(pixels.rows) for pixels in training.labelled])
     held_out = [
@@ -45,6 +44,10 @@ def train(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run
             training.fingerprints, training.scenes, training.labelled, np.split(probabilities.T, ends[:-1]), strict=True
         )
     ]
+    model.report["training"] |= {
+        "seconds": round(time.perf_counter() - started, 3),
+        "digest": held_out_digest(held_out),
+    }
     run.out.mkdir(parents=True, exist_ok=True)
     outputs = {"model": run.out / "model.croptwin", "held_out": run.out / "held_out.npz"}
     save_model(model, outputs["model"])
