@@ -59,6 +59,8 @@ def corrupted(content, random):
 def test_seeded_corruptions_are_read_or_clearly_refused(tmp_path, target):
     path = sound_file(tmp_path, target.partition(":")[0])
     victim = path.with_suffix(f".{target.rpartition(':')[2]}")
+    if target != "shp:prj":
+        path.with_suffix(".prj").unlink(missing_ok=True)  # looking it up takes most of the time
     content, random = victim.read_bytes(), np.random.default_rng(list(target.encode()))
     refusals = []
     for _ in range(ROUNDS):
