@@ -2,8 +2,8 @@
 
     python -m benchmarks.experiments --out DIR [--scene FILE --labels FILE [--label-column NAME]]
 
-The thesis's run on Indian Pines. The crop paper's run on the scene that is given. Writes tables.md, reduction.png
-and every trial's figures in trials.json.
+The thesis's experiments use Indian Pines, and the crop paper's the scene that is given. Writes tables.md,
+reduction.png and every trial's figures in trials.json.
 """
 
 import argparse
@@ -32,8 +32,11 @@ BANDS, FUSED, TEXTURE = ("bands",), ("emp", "gabor"), ("bands", "texture")
 RATES = (0.0, 0.2, 0.4, 0.6, 0.8)
 CLASSIFIERS = (*(f"svm {form}" for form in MULTICLASS), "twsvm", "lstsvm")
 THESIS = {
-    "Classifiers": [Method(features, name) for features in (BANDS, FUSED) for name in CLASSIFIERS],
-    "Features": [Method(features, "lstsvm") for features in (BANDS, ("emp",), ("gabor",), FUSED)],
+    "Classifiers and features": [
+        *(Method(BANDS, name) for name in CLASSIFIERS),
+        *(Method((group,), "lstsvm") for group in FUSED),
+        *(Method(FUSED, name) for name in CLASSIFIERS),
+    ],
     "Sample reduction": [Method(features, "lstsvm", rate) for features in (BANDS, FUSED) for rate in RATES],
     "Literal sample reduction": [
         Method(features, "lstsvm-literal", rate) for features in (BANDS, FUSED) for rate in RATES
