@@ -56,3 +56,12 @@ def test_the_guides_python_examples_work(run, tmp_path):
 
 def test_the_guides_curl_calls_work(run_shell):
     assert re.fullmatch(r'("\w{32}"\n){2}', run_shell(examples("docs/integration.md", "sh")))
+
+
+def test_the_readmes_curl_calls_work(run_shell, tmp_path):
+    run_shell(examples("README.md", "sh", holding="curl"))
+    assert (tmp_path / "classes.tif").read_bytes().startswith(b"II*")
+
+
+def test_the_librarys_example_works(run):
+    assert run(examples("docs/options.md", "python"), sys.executable) == "work/map/classes.tif\n"

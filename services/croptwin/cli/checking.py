@@ -51,7 +51,6 @@ def draw_points(folder: Path, settings: dict[str, str], out: Path) -> None:
     options, (_, legend) = load_options(SampleOptions, settings), _map_report(folder)
     with local_run(out, [folder / "report.json"]) as (run, _):
         name = sample_points(folder / "classes.tif", legend, options, run)["points"].name
-    show_warnings(read_report(out))
     click.echo(f"Points: {out / name}")
 
 
