@@ -35,6 +35,7 @@ GDAL_FORMATS: dict[str, dict[str, Any]] = {
     "strips.tif": {},
     "deflate-strips.tif": {"compress": "deflate", "zlevel": 1},
     "lzw-band-strips.tif": {"compress": "lzw", "interleave": "band"},
+    "deflate-tiles.tif": {"compress": "deflate", "zlevel": 1, "tiled": True, "blockxsize": 512, "blockysize": 512},
     "cog.tif": {"driver": "COG", "compress": "deflate", "level": 1},
     "jpeg2000.jp2": {"driver": "JP2OpenJPEG", "reversible": True, "quality": 100},
     "erdas.img": {"driver": "HFA"},

@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import rasterio
 from affine import Affine
 from hypothesis import given
 from hypothesis import strategies as st
@@ -110,3 +111,21 @@ def test_a_quicklook_is_in_natural_colour_and_clear_where_there_is_no_data(tmp_p
     assert rgba[:, 10, 5::10].T.tolist() == [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]
     picture = cv2.imdecode(np.frombuffer(encode_png(rgba), np.uint8), cv2.IMREAD_UNCHANGED)
     assert_array_equal(picture[:, :, [2, 1, 0, 3]].transpose(2, 0, 1), rgba)
+
+
+@pytest.mark.parametrize("layout", [{}, {"tiled": True}, {"driver": "COG", "blocksize": 128, "resampling": "nearest"}])
+def test_a_reduced_read_decodes_no_block_twice(tmp_path, register, monkeypatch, layout):
+    coarse = cube(3, 50, 75)
+    scene = register(write(tmp_path / "a.tif", np.kron(coarse, np.ones((8, 8), "uint16")), **layout))
+    shapes, read_raster = [], rasterio.io.DatasetReader.read
+
+    def spied(dataset, indexes, window):
+        shapes.append(
+            (dataset.shape, *(at[0] // side for at, side in zip(window, dataset.block_shapes[0], strict=True)))
+        )
+        return read_raster(dataset, indexes, window=window)
+
+    monkeypatch.setattr(rasterio.io.DatasetReader, "read", spied)
+    with SceneReader(replace(scene, grid=scene.grid.resized(75, 50)), coarse=True) as reader:
+        assert_array_equal(reader.read(Window(0, 0, 75, 50)).values, coarse)
+    assert len(set(shapes)) == len(shapes) and (shapes[0][0] == (400, 600)) == ("driver" not in layout)

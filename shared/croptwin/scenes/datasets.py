@@ -29,8 +29,8 @@ def dataset_source(dataset: Any, href: str, name: str, stamp: str) -> Source:
     rows, cols = dataset.block_shapes[0]
     block = (dataset.count if dataset.interleaving == Interleaving.pixel else 1, rows, cols)
     check_block(name, math.prod(block) * dtype.itemsize)
-    has_overviews = bool(dataset.overviews(1))
-    return Source(href, name, stamp, dataset.driver, Grid.of(dataset), dtype.name, block, has_overviews)
+    overviews = tuple(dataset.overviews(1))
+    return Source(href, name, stamp, dataset.driver, Grid.of(dataset), dtype.name, block, overviews)
 
 
 def check_block(name: str, size_bytes: int) -> None:

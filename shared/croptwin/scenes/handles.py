@@ -1,6 +1,7 @@
 """Open files of a scene, shared between threads, and checked to be the files that were registered."""
 
 import contextvars
+import itertools
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,11 +39,29 @@ def remote_errors(file: "RemoteFile | None") -> Iterator[None]:
             raise file.failure from None
 
 
+def read_thinned(dataset: Any, source: Source, indexes: Sequence[int], window: Window, out: np.ndarray) -> None:
+    """Every nth pixel of a file whose blocks hold all bands. GDAL would decode each block for every band and row.
+
+    `dataset` may be an overview of the source.
+    """
+    runs = []
+    sides = zip(dataset.shape, (source.grid.height, source.grid.width), dataset.block_shapes[0], strict=True)
+    for (start, stop), count, (side, full, block) in zip(window.toranges(), out.shape[1:], sides, strict=True):
+        picked = ((start + (np.arange(count) + 0.5) * (stop - start) / count) * side / full).astype(int)
+        edges = [0, *(np.flatnonzero(np.diff(picked // block)) + 1), count]
+        runs.append([(slice(first, last), picked[first:last]) for first, last in itertools.pairwise(edges)])
+    for (out_rows, rows), (out_cols, cols) in itertools.product(*runs):
+        stored = dataset.read(list(indexes), window=((rows[0], rows[-1] + 1), (cols[0], cols[-1] + 1)))
+        with np.errstate(over="ignore"):
+            out[:, out_rows, out_cols] = stored.take(rows - rows[0], axis=1).take(cols - cols[0], axis=2)
+
+
 @dataclass(eq=False)
 class Handle:
     """rasterio keeps openers in context variables, so a dataset travels between threads with its context."""
 
     source: Source
+    level: int | None
     dataset: Any
     context: contextvars.Context
 
@@ -80,10 +99,15 @@ class Handles:
                 read_chunked(self.hdf5_file(source)[source.variable], source, indexes, window, out)
             return
         remote = self.remote_file(source.href, source.stamp) if is_url(source.href) else None
+        skip = min(window.height // out.shape[1], window.width // out.shape[2])
+        thinned = out.shape[1:] != (window.height, window.width) and source.block[0] > 1 and indexes[0] > 0
+        levels = [level for level, factor in enumerate(source.overviews) if thinned and factor <= skip]
         with remote_errors(remote), read_errors(source.name), rasterio.Env(GDAL_NUM_THREADS="1"):
-            handle = self.borrow(source, remote)
+            handle = self.borrow(source, remote, max(levels, key=source.overviews.__getitem__, default=None))
             try:
-                if indexes[0]:
+                if thinned:
+                    handle.context.run(read_thinned, handle.dataset, source, indexes, window, out)
+                elif indexes[0]:
                     handle.context.run(handle.dataset.read, list(indexes), window=window, out=out)
                 else:
                     out[0] = handle.context.run(handle.dataset.read_masks, 1, window=window, out_shape=out.shape[1:])
@@ -120,22 +144,22 @@ class Handles:
             raise SourceUnavailable(f"{source.name} has changed since the scene was registered. Register it again.")
         return path
 
-    def borrow(self, source: Source, remote: "RemoteFile | None") -> Handle:
+    def borrow(self, source: Source, remote: "RemoteFile | None", level: int | None) -> Handle:
         path = None if remote else self.unchanged_path(source)
         with self.lock:
             for at in reversed(range(len(self.idle))):
-                if self.idle[at].source is source:
+                if self.idle[at].source is source and self.idle[at].level == level:
                     return self.idle.pop(at)
         context = contextvars.Context()
         if remote:
-            dataset = context.run(open_enclosed, {"raster.img": remote.open}, source.driver, source.name)
+            dataset = context.run(open_enclosed, {"raster.img": remote.open}, source.driver, source.name, level)
         else:
             assert path
             # What the other sidecars say is in the scene's description already.
             spill = {name: file for name, file in sidecars(path).items() if name.endswith(".ige")}
             companions = {name: self.access.checked_path(file, self.folder) for name, file in spill.items()}
-            dataset = context.run(open_local, path, source.driver, None, companions)
-        return Handle(source, dataset, context)
+            dataset = context.run(open_local, path, source.driver, None, companions, level)
+        return Handle(source, level, dataset, context)
 
     def give_back(self, handle: Handle) -> None:
         with self.lock:

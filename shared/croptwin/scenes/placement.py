@@ -79,8 +79,12 @@ class Placement:
         if not inside.any():
             out[:] = np.nan
             return False
-        col, width, cols, count_cols = self.span(cols, inside_cols if self.parallel else inside, window.width)
-        row, height, rows, count_rows = self.span(rows, inside_rows if self.parallel else inside, window.height)
+        col, width, cols, count_cols = self.span(
+            cols, inside_cols if self.parallel else inside, window.width, self.source.width
+        )
+        row, height, rows, count_rows = self.span(
+            rows, inside_rows if self.parallel else inside, window.height, self.source.height
+        )
         stored = np.empty((len(out), count_rows, count_cols), np.float32)
         read(Window(col, row, width, height), stored)
         for plane, target in zip(stored, out, strict=True):
@@ -93,11 +97,12 @@ class Placement:
         np.copyto(out, np.nan, where=~inside)
         return False
 
-    def span(self, pixels: np.ndarray, inside: np.ndarray, wanted: int) -> tuple[int, int, np.ndarray, int]:
+    def span(self, pixels: np.ndarray, inside: np.ndarray, wanted: int, side: int) -> tuple[int, int, np.ndarray, int]:
         """Along one axis: where to start reading, how far, the indexes into what is read, and its length."""
         first, last = int(pixels[inside].min()), int(pixels[inside].max())
-        skip = max(1, (last - first + 1) // wanted) if self.coarse else 1
-        count = (last - first + 1) // skip
+        skip = max(1, (last - first) // max(1, wanted - 1)) if self.coarse else 1
+        first = max(0, first - skip // 2)
+        count = min((last - first) // skip + 1, (side - first) // skip)
         return first, count * skip, np.clip((pixels - first) // skip, 0, count - 1), count
 
     def source_pixels(self, window: Window) -> tuple[np.ndarray, np.ndarray]:

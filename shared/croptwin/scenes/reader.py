@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,7 @@ from croptwin.sources.access import LOCAL_USER, Access
 from croptwin.sources.hrefs import is_url
 
 GDAL_CACHE_BYTES = 64 * 2**20  # GDAL's default is a share of the machine's memory, which a large scene fills
+COSTLY_BLOCK_VALUES = 2**22
 OVERSAMPLED_VALUES = 2**24
 
 
@@ -39,7 +41,7 @@ class SceneReader:
     """`read` may be called from several threads at once.
 
     `coarse` is for previews and samples on a reduced grid: it lets overviews stand in for the pixels.
-    Registration lends its `handles`, and reads too little to need a cache.
+    Registration lends its `handles`, and reads so little that only the costliest blocks are worth keeping.
     """
 
     def __init__(
@@ -48,7 +50,11 @@ class SceneReader:
         set_gdal_config("GDAL_CACHEMAX", GDAL_CACHE_BYTES)
         self.scene = scene
         self.handles = handles or Handles(access, scene.folder)
-        self.cache = None if handles or coarse else BlockCache(self.handles.read)
+        self.cache = BlockCache(self.handles.read)
+        self.cached = [
+            not (coarse or source.raw or (handles and math.prod(source.block) < COSTLY_BLOCK_VALUES))
+            for source in scene.sources
+        ]
         self.grid = scene.grid.resized(scene.grid.width * scene.oversampling, scene.grid.height * scene.oversampling)
         self.placements = [Placement(source.grid, self.grid, coarse) for source in scene.sources]
         self.tiles = self.plan_tiles()
@@ -59,8 +65,7 @@ class SceneReader:
 
     def __exit__(self, *error: object) -> None:
         self.handles.close()
-        if self.cache:
-            self.cache.clear()
+        self.cache.clear()
 
     def plan_tiles(self) -> list[Tile]:
         members: dict[int, dict[int, Layer]] = defaultdict(dict)
@@ -158,7 +163,7 @@ class SceneReader:
 
     def read_stored(self, position: int, indexes: Sequence[int], window: Window, planes: np.ndarray) -> bool:
         source = self.scene.sources[position]
-        read = self.cache.read if self.cache and not source.raw else self.handles.read
+        read = self.cache.read if self.cached[position] else self.handles.read
         return self.placements[position].fill(functools.partial(read, source, indexes), window, planes)
 
     def find_fill(self, layers: Sequence[Layer], planes: np.ndarray) -> dict[int, np.ndarray | None]:

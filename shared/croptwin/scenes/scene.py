@@ -40,7 +40,7 @@ class Source:
     grid: Grid
     dtype: str
     block: tuple[int, int, int] = (1, 1, 1)
-    has_overviews: bool = False
+    overviews: tuple[int, ...] = ()
     variable: str | None = None
     axes: tuple[int | str, ...] = ()
     raw: RawLayout | None = None
@@ -189,6 +189,7 @@ def load_source(stored: dict[str, Any], folder: Path) -> Source:
         "href": href if is_url(href) else str(folder / href),
         "grid": Grid.from_json(stored["grid"]),
         "block": tuple(stored["block"]),
+        "overviews": tuple(stored["overviews"]),
         "axes": tuple(stored["axes"]),
         "raw": raw and RawLayout(raw["dtype"], raw["offset"], tuple(raw["strides"])),
     }

@@ -47,7 +47,7 @@ def sample(scene: Scene, intake: Intake, effort: int = 1) -> tuple[np.ndarray, n
     shrink = math.sqrt(grid.width * grid.height / min(SAMPLE_VALUES / len(scene.bands), 256**2))
     if is_small(scene):
         reader, windows = SceneReader(scene, handles=intake.handles), [grid.whole]
-    elif shrink >= 4 and all(own.has_overviews or own.grid.width * own.grid.height < SAMPLE_VALUES for own in used):
+    elif shrink >= 4 and all(own.overviews for own in used):
         reduced = replace(scene, grid=grid.resized(math.ceil(grid.width / shrink), math.ceil(grid.height / shrink)))
         reader, windows = SceneReader(reduced, coarse=True, handles=intake.handles), [reduced.grid.whole]
     else:

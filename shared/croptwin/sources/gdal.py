@@ -118,16 +118,18 @@ def sidecars(path: Path) -> dict[str, Path]:
     return {name: file for name, file in found.items() if file}
 
 
-def open_local(path: Path, driver: str, variable: str | None, companions: Mapping[str, Path]) -> DatasetReader:
+def open_local(
+    path: Path, driver: str, variable: str | None, companions: Mapping[str, Path], level: int | None = None
+) -> DatasetReader:
     if driver == "netCDF":
         check_hdf5(path)
         if '"' in str(path):
             raise UnreadableFile(f"{path.name}: a NetCDF file cannot be read under a name with a quotation mark.")
         return open_alone(f'NETCDF:"{path}":{variable}' if variable else str(path.absolute()), driver, path.name)
     if driver in ("GTiff", "JP2OpenJPEG") and not companions:
-        return open_alone(str(path.absolute()), driver, path.name)
+        return open_alone(str(path.absolute()), driver, path.name, level)
     files = {"raster.img": path, **companions}
-    return open_enclosed({name: file_opener(file) for name, file in files.items()}, driver, path.name)
+    return open_enclosed({name: file_opener(file) for name, file in files.items()}, driver, path.name, level)
 
 
 def file_opener(path: Path) -> Callable[[], Any]:
@@ -141,15 +143,21 @@ def opening(sees_folder: bool) -> Iterator[None]:
         yield
 
 
-def open_alone(location: str, driver: str, name: str) -> DatasetReader:
+def open_alone(location: str, driver: str, name: str, level: int | None = None) -> DatasetReader:
     with opening(sees_folder=False):
-        return self_contained(rasterio.open(location, driver=driver), name)
+        return self_contained(rasterio.open(location, driver=driver, **overview(level)), name)
 
 
-def open_enclosed(files: Openers, driver: str, name: str) -> DatasetReader:
+def open_enclosed(files: Openers, driver: str, name: str, level: int | None = None) -> DatasetReader:
     """Open `files["raster.img"]`. The dataset must be used and closed in the context that opened it."""
     with opening(sees_folder=True):
-        return self_contained(rasterio.open("enclosure/raster.img", driver=driver, opener=Enclosure(files)), name)
+        return self_contained(
+            rasterio.open("enclosure/raster.img", driver=driver, opener=Enclosure(files), **overview(level)), name
+        )
+
+
+def overview(level: int | None) -> dict[str, int]:
+    return {} if level is None else {"overview_level": level}
 
 
 def self_contained(dataset: DatasetReader, name: str) -> DatasetReader:
