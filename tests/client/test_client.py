@@ -70,7 +70,8 @@ def test_the_whole_job_is_done_once_though_every_first_reply_is_lost(api, small_
         labels.delete()
     made = {kind: len(api.get(f"/{kind}").json()[kind]) for kind in ("scenes", "labels", "fields", "jobs", "maps")}
     assert made == {"scenes": 1, "labels": 0, "fields": 1, "jobs": 2, "maps": 1}
-    assert {(1, "Uploading scene.tif"), (1, "Done"), (1, "Downloading")} <= set(steps)
+    assert 0 < steps[0][0] < 1 and steps[0][1] == "Uploading scene.tif"
+    assert {(1, "The service is reading the files"), (1, "Done"), (1, "Downloading")} <= set(steps)
 
 
 def test_a_download_goes_on_from_where_it_broke_off(mapped):

@@ -18,6 +18,7 @@ from croptwin.cli.terminal import show_report
 from croptwin.client import Client
 from croptwin.errors import CroptwinError, InputError
 
+SHOWN = {"Map": "classes", "Picture": "preview", "Report": "report_html", "Fields": "fields_csv"}
 SERVE = (sys.executable, "-P", "-c", "from croptwin.cli.demo import serve_the_demo; serve_the_demo()", "serve")
 
 
@@ -50,11 +51,10 @@ def demo(out: Path) -> None:
         click.echo("Classifying")
         crop_map = client.classify(scene, model, fields)
         files = crop_map.download(out) | model.download(out, "model")
-    show_report(crop_map.document)
-    click.echo("The farm is simulated, so this says nothing of the accuracy on real imagery.")
-    shown = {"Map": "classes", "Picture": "preview", "Report": "report_html", "Fields": "fields_csv"}
-    for title, output in shown.items():
-        click.echo(f"{title}: {files[output]}")
+        show_report(crop_map.document)
+        click.echo("The farm is simulated, so this says nothing of the accuracy on real imagery.")
+        for title, output in SHOWN.items():
+            click.echo(f"{title}: {files[output]}")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Local files as the parts of a form."""
 
 import datetime
+import itertools
 import json
 import os
 import tempfile
@@ -89,14 +90,21 @@ def form_files(given: Sequence[str | os.PathLike[str]], progress: Progress) -> I
             zipped(path, Path(stack.enter_context(tempfile.TemporaryDirectory()))) if path.is_dir() else path
             for path in paths
         ]
-        total, parts = sum(path.stat().st_size for path in paths) or 1, list[FilePart]()
+        *starts, total = itertools.accumulate((path.stat().st_size for path in paths), initial=0)
 
-        def part(path: Path) -> FilePart:
-            before, step = sum(each.size for each in parts), f"Uploading {path.name}"
-            parts.append(FilePart(path, lambda sent: progress((before + sent) / total, step)))
-            return stack.enter_context(closing(parts[-1]))
+        def part(path: Path, start: int) -> FilePart:
+            def show(sent: int) -> None:
+                if start + sent < total:
+                    progress((start + sent) / total, f"Uploading {path.name}")
+                else:
+                    progress(1, "The service is reading the files")
 
-        yield [("file", (path.name, part(path), "application/octet-stream")) for path in paths]
+            return stack.enter_context(closing(FilePart(path, show)))
+
+        yield [
+            ("file", (path.name, part(path, start), "application/octet-stream"))
+            for path, start in zip(paths, starts, strict=True)
+        ]
 
 
 def plain(value: Any) -> Any:
