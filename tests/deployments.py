@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
@@ -13,7 +14,7 @@ import httpx
 from croptwin.store.backend import Backend
 from croptwin.store.settings import Settings
 from croptwin.store.tenants import create_key, set_quotas
-from tests.servers import Program, free_port, wait_until
+from tests.servers import Program, free_port, new_folder, wait_until
 
 CROPTWIN = [sys.executable, "-c", "from croptwin.cli.main import main; main()"]
 QUICK_TRAINING = {"features": "bands", "tuning": "none", "basis_size": 64, "max_samples": 1000}
@@ -121,7 +122,8 @@ class Deployment:
             defaults["storage_url"] = f"{s3.url}/{secrets.token_hex(4)}"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("CROPTWIN_", "AWS_"))}
         own = {f"CROPTWIN_{name.upper()}": str(value) for name, value in (defaults | settings).items()}
-        self.environment = inherited | own | (s3.environment if s3 else {})
+        self.temporary = new_folder("tmp")  # a short path, since sockets are made in it
+        self.environment = inherited | own | {"TMPDIR": str(self.temporary)} | (s3.environment if s3 else {})
         self.settings = Settings.from_environment(self.environment)
         self.workers, self.clients = [], []
         self.front = self.role("api" if postgres else "serve", "--port", self.port, url=self.url)
@@ -158,7 +160,9 @@ class Deployment:
         for client in self.clients:
             client.close()
         for role in [self.front, *self.workers]:
-            role.stop()
+            if role.process and role.process.poll() is None:
+                role.kill()
+        shutil.rmtree(self.temporary)
         self.backend.close()
 
     def client(self, key=None, tenant=None):

@@ -1,5 +1,6 @@
 """Finding jobs: the caller's tags, and the query of the job list."""
 
+import itertools
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -57,10 +58,11 @@ class JobQuery(PageQuery):
     f = choice("json")
 
 
-def matching_jobs(tenant: str, asked: Mapping[str, Any]) -> Select:
-    """`asked` is a loaded JobQuery."""
+def matching_jobs(tenant: str, asked: Mapping[str, Any]) -> list[Select]:
+    """`asked` is a loaded JobQuery. Each status or process gets a query, which an index then answers in order."""
     start, end = asked.get("datetime", (None, None))
     conditions = [Job.id.in_(select(JobTag.job_id).filter_by(name=name)) for name in asked.get("tag", ())]
-    conditions += [column.in_(asked[name]) for name, column in CHOICES.items() if name in asked]
+    choices = [[column == value for value in set(asked[name])] for name, column in CHOICES.items() if name in asked]
     since, until = [Job.created >= start] if start else [], [Job.created <= end] if end else []
-    return select(Job).where(Job.tenant == tenant, *conditions, *since, *until)
+    jobs = select(Job).where(Job.tenant == tenant, *conditions, *since, *until)
+    return [jobs.where(*chosen) for chosen in itertools.product(*choices)]

@@ -1,6 +1,6 @@
 """Lists, newest first. A page starts after an id, so every page costs the same however long the list is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -39,13 +39,17 @@ def page_schema(collection: str, item: type[Schema]) -> type[Schema]:
     return Schema.from_dict(members, name=f"{collection.title()}Page")  # type: ignore[arg-type]
 
 
-def page(collection: str, rows: Select, asked: Mapping[str, Any], show: Callable[[Any], Any]) -> dict[str, Any]:
-    """`rows` selects from one table with an `id`, and `asked` is a loaded PageQuery."""
-    ids = rows.selected_columns.id
-    if "after" in asked:
-        rows = rows.where(ids < asked["after"])
+def page(
+    collection: str, queries: Sequence[Select], asked: Mapping[str, Any], show: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """The newest rows that any of `queries` selects from a table with an `id`. `asked` is a loaded PageQuery."""
+    by_id: dict[str, Any] = {}
     with transaction() as session:
-        found = session.scalars(rows.order_by(ids.desc()).limit(asked["limit"] + 1)).all()
+        for query in queries:
+            ids = query.selected_columns.id
+            older = query.where(ids < asked["after"]) if "after" in asked else query
+            by_id |= {row.id: row for row in session.scalars(older.order_by(ids.desc()).limit(asked["limit"] + 1))}
+    found = [by_id[key] for key in sorted(by_id, reverse=True)]
     shown = found[: asked["limit"]]
     links = [link(f"/{collection}", "self")]
     if len(found) > len(shown):

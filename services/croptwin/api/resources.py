@@ -123,7 +123,7 @@ def declare(kind: str, collection: str) -> None:
     @routes.add("GET", listing, f"List your {collection}", pages, f"list_{collection}", query=PageQuery, **tagged)
     def list_all() -> Any:
         rows = select(Resource).filter_by(tenant=caller().tenant, kind=kind).options(defer(Resource.description))
-        return page(collection, rows, query(PageQuery), summary)
+        return page(collection, [rows], query(PageQuery), summary)
 
     @routes.add("GET", one, f"Show one of your {collection}", {200: SCHEMAS[kind]}, f"get_{kind}", **tagged)
     def show(id: str) -> Any:

@@ -67,4 +67,5 @@ class Server(BaseApplication):
             tidy_this_host(backend)
 
         start_chores([tidy], self.settings, threading.Event())
+        backend.broker.wake_workers()  # for any job whose message died with the last API, and to load the broker's code
         return create_app(backend)

@@ -102,7 +102,12 @@ class Job(Base):
     """`result_id` is the resource that it made, which can be deleted without it."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "tenant", "id"), Index(None, "tenant", "status", "id"))
+    __table_args__ = (
+        Index(None, "tenant", "id"),
+        Index(None, "tenant", "status", "id"),
+        Index(None, "tenant", "process", "id"),
+        Index(None, "tenant", "process", "status", "id"),
+    )
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     tenant: Mapped[str] = mapped_column(ForeignKey("tenants.name"))
     process: Mapped[str]

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 from celery import signals
 
@@ -40,7 +41,9 @@ def run_worker(settings: Settings, alive_file: Path | None = None) -> int:
     def work() -> None:
         runner.work()
 
-    def start_sweeping(**_: object) -> None:
+    def start_sweeping(sender: Any, **_: object) -> None:
+        if settings.broker_url:  # Celery sees that a slot has come free only when its loop turns, which is each second
+            sender.timer.call_repeatedly(0.1, lambda: None)
         for chores in sweeper.chores():
             start_chores(chores, settings, runner.stopping)
         log.info("The worker is ready", extra={"slots": settings.worker_slots})

@@ -49,6 +49,10 @@ def upgrade() -> None:
     with op.batch_alter_table("jobs", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_jobs_finished"), ["finished"], unique=False)
         batch_op.create_index(batch_op.f("ix_jobs_tenant_id"), ["tenant", "id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobs_tenant_process_id"), ["tenant", "process", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_jobs_tenant_process_status_id"), ["tenant", "process", "status", "id"], unique=False
+        )
         batch_op.create_index(batch_op.f("ix_jobs_tenant_status_id"), ["tenant", "status", "id"], unique=False)
 
     op.create_table(
