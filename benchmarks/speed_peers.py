@@ -57,7 +57,7 @@ def fit_peer(name: str, samples: np.ndarray, codes: np.ndarray) -> Predict:
     if not name.startswith("sklearn"):
         return model.predict
 
-    # libsvm predicts on one core, and the forest is faster on blocks that stay in cache than with its own threads.
+    # libsvm predicts on one core, so threads take blocks. The forest is as fast that way as with its own threads.
     model.n_jobs = 1
 
     def predict(table: np.ndarray) -> np.ndarray:
