@@ -9,6 +9,7 @@ With --novelty, each class of the first split is left out of training in turn.
 import argparse
 import json
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,7 @@ def main() -> None:
     parser.add_argument("--novelty", action="store_true")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     asked = parser.parse_args()
+    warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
     options = load_options(TrainOptions, dict(pair.split("=", 1) for pair in asked.set))
     figures, titles = accuracy_figures, ["Test", "Claimed", "Random pixels", "Calibration error"]
     if asked.novelty:

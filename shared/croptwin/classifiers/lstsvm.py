@@ -15,6 +15,7 @@ import numpy as np
 from croptwin.classifiers.kernels import Kernel
 from croptwin.classifiers.machine import KernelMachine
 from croptwin.classifiers.reduction import class_members, survivors
+from croptwin.classifiers.subsets import weighted_order
 
 JITTER = 1e-4
 BLOCK_ROWS = 2048
@@ -60,7 +61,7 @@ def choose_basis(
     if size >= len(candidates) or len(samples) <= settings.basis_size:
         return samples[candidates]
     class_sizes = np.bincount(classes[candidates], minlength=class_count)
-    candidates = candidates[_weighted_order(class_sizes[classes[candidates]] ** -0.5, random)]
+    candidates = candidates[weighted_order(class_sizes[classes[candidates]] ** -0.5, random)]
     firsts = np.unique(classes[candidates], return_index=True)[1]
     candidates = np.concatenate([candidates[firsts], np.delete(candidates, firsts)])[: max(ERROR_SAMPLES, 4 * size)]
     samples, classes = samples[candidates], classes[candidates]
@@ -73,7 +74,7 @@ def choose_basis(
         errors[np.arange(len(classes)), classes] -= 1
         need = np.square(np.square(errors[:, class_sizes > 0]).sum(axis=1, dtype=np.float64)) + 1e-12
         need[chosen] = 1e-300
-        chosen = np.append(chosen, _weighted_order(need, random)[: max(round(share * size) - len(chosen), 0)])
+        chosen = np.append(chosen, weighted_order(need, random)[: max(round(share * size) - len(chosen), 0)])
     return samples[chosen]
 
 
@@ -141,8 +142,3 @@ def _gram(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     if not np.all(weights == 1):
         rows = rows * np.sqrt(weights)[:, None]
     return rows.T @ rows
-
-
-def _weighted_order(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The order of a draw without replacement."""
-    return np.argsort(np.log(random.exponential(size=len(weights))) - np.log(weights))

@@ -6,9 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from croptwin.classifiers.kernels import Kernel, lift_samples, product_blocks
+from croptwin.classifiers.subsets import even_subset, weighted_order
 
-PROTOTYPES = 128
-USUAL_SHARE = 0.99
+PROTOTYPES = 192
+ROUND = 24
+FITTED_SAMPLES = 4000
+USUAL_SHARE = 0.97
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,21 @@ class Novelty:
 
 
 def fit_novelty(samples: np.ndarray, classes: np.ndarray, groups: np.ndarray, seed: int) -> Novelty:
-    """Prototypes are spread over classes and groups. A sample is measured only against those of other groups."""
-    random = np.random.default_rng(seed)
-    crowding = np.sqrt(np.bincount(classes)[classes] * np.bincount(groups)[groups])
-    order = np.argsort(random.exponential(size=len(classes)) * crowding)
-    firsts = order[np.unique(classes[order], return_index=True)[1]]
-    chosen = np.union1d(firsts, order[:PROTOTYPES])
+    """Each class has a prototype, and more go where samples lie far from those so far.
 
-    squared = -(Kernel().lift_basis(samples[chosen]) @ lift_samples(samples.T.astype(np.float64)))
+    For the usual distance, a sample is measured only against the prototypes of other groups.
+    """
+    random = np.random.default_rng(seed)
+    drawn = random.permutation(even_subset(classes, FITTED_SAMPLES, seed)[0])
+    samples, classes, groups = samples[drawn], classes[drawn], groups[drawn]
+    lifted = lift_samples(samples.T.astype(np.float64))
+    chosen = np.unique(classes, return_index=True)[1]
+    squared = -Kernel().lift_basis(samples[chosen]) @ lifted
+    while len(chosen) < min(PROTOTYPES, len(samples)):
+        order = weighted_order(np.square(squared.min(axis=0)) + 1e-30, random)
+        added = order[~np.isin(order, chosen)][: min(ROUND, PROTOTYPES - len(chosen))]
+        chosen, squared = np.append(chosen, added), np.vstack([squared, -Kernel().lift_basis(samples[added]) @ lifted])
+
     apart = groups[chosen, None] != groups
     has_kin = (apart & (classes[chosen, None] == classes)).any(axis=0)
     if not has_kin.any():

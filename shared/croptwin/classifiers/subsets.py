@@ -15,3 +15,8 @@ def even_subset(classes: np.ndarray, size: int, seed: int) -> tuple[np.ndarray, 
     chosen = np.sort(by_class[np.argsort(turns, kind="stable")[: max(size, np.count_nonzero(counts))]])
     kept = classes[chosen]
     return chosen, counts[kept] / np.bincount(kept)[kept]
+
+
+def weighted_order(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The order of a draw without replacement."""
+    return np.argsort(np.log(random.exponential(size=len(weights))) - np.log(weights))

@@ -8,9 +8,8 @@ import numpy as np
 from croptwin.assessment.calibration import brier_losses, fit_sharpness, margin_losses
 from croptwin.assessment.folds import Folds
 from croptwin.assessment.resampling import winning_shares
-from croptwin.classifiers.reduction import class_members
+from croptwin.classifiers.subsets import even_subset
 from croptwin.features.planes import FeatureSet, feature_sets
-from croptwin.labels.sampling import fair_shares
 from croptwin.mapping.ensemble import probe_scores
 from croptwin.mapping.fitting import Blend, Candidate, Fitter
 from croptwin.mapping.options import TrainOptions
@@ -69,7 +68,8 @@ def search_candidates(fitter: Fitter, folds: Folds, run: Run) -> Search:
     gammas = _values(options.gamma, (UNTUNED_GAMMA,) if linear else GAMMAS)
     penalties = _values(options.penalty, tuple(10 * each for each in PENALTIES) if linear else PENALTIES)
     sets = feature_sets(options)
-    drawn, weights = _draw(training.classes, training.weights, options.seed)
+    drawn, stand_for = even_subset(training.classes, max(SEARCH_SAMPLES, 4 * training.class_count), options.seed)
+    weights = training.weights[drawn] * stand_for
     scored = folds.numbers[drawn] >= 0
     rows = drawn[scored]
     search = Search(options, {}, rows, training.classes[rows], weights[scored], folds.groups[rows])
@@ -94,15 +94,6 @@ def search_candidates(fitter: Fitter, folds: Folds, run: Run) -> Search:
 
 def _values(given: float | str, automatic: tuple[float, ...]) -> tuple[float, ...]:
     return automatic if given == "auto" else (float(given),)
-
-
-def _draw(classes: np.ndarray, weights: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """A bounded draw that spares small classes, and how many labelled pixels each drawn sample stands for."""
-    random, sizes = np.random.default_rng(seed), np.bincount(classes)
-    quotas = fair_shares(sizes, max(SEARCH_SAMPLES, 4 * len(sizes)), random)
-    picks = [random.permutation(own)[:quota] for own, quota in zip(class_members(classes), quotas, strict=True)]
-    drawn = np.sort(np.concatenate(picks))
-    return drawn, weights[drawn] * (sizes / quotas)[classes[drawn]]
 
 
 def _blend_shares(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
