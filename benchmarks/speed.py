@@ -104,7 +104,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"The row {name} took {time.perf_counter() - started:.0f} s.", file=sys.stderr)
         if bench.size(FAIL, quick="crashed") in text:
             failed.append(name)
-    print(f"\nFailed: {', '.join(failed)}." if failed else bench.size("\nNo row failed.", quick="\nNothing crashed."))
+    all_well = "Nothing crashed." if asked.quick or asked.no_peers else "No row failed."
+    print(f"\nFailed: {', '.join(failed)}." if failed else f"\n{all_well}")
     return 1 if failed else 0
 
 

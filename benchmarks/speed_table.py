@@ -17,7 +17,7 @@ def table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 
 def comparison(ours: Outcome, peers: Mapping[str, Outcome], targets: Mapping[str, float], pixels: int) -> str:
     """A peer's ratio is its time over ours. `targets` has the least ratio for the peers that we are judged against."""
-    lines = [["croptwin", *_figures(ours, pixels), "", "", _crash(ours)]]
+    lines = [["croptwin", *_figures(ours, pixels), "", "", "" if ours.done else FAIL]]
     for name, peer in peers.items():
         ratio = ""
         if ours.done and peer.seconds:
