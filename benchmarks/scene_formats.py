@@ -33,6 +33,7 @@ from croptwin.scenes.scene import load_scene
 WINDOW_PX, HALO_PX = 512, 40
 GDAL_FORMATS: dict[str, dict[str, Any]] = {
     "strips.tif": {},
+    "band-tiles.tif": {"tiled": True, "interleave": "band"},
     "deflate-strips.tif": {"compress": "deflate", "zlevel": 1},
     "lzw-band-strips.tif": {"compress": "lzw", "interleave": "band"},
     "deflate-tiles.tif": {"compress": "deflate", "zlevel": 1, "tiled": True, "blockxsize": 512, "blockysize": 512},

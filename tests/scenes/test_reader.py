@@ -129,3 +129,27 @@ def test_a_reduced_read_decodes_no_block_twice(tmp_path, register, monkeypatch, 
     with SceneReader(replace(scene, grid=scene.grid.resized(75, 50)), coarse=True) as reader:
         assert_array_equal(reader.read(Window(0, 0, 75, 50)).values, coarse)
     assert len(set(shapes)) == len(shapes) and (shapes[0][0] == (400, 600)) == ("driver" not in layout)
+
+
+@pytest.mark.parametrize("interleave", ["band", "pixel"])
+@pytest.mark.parametrize(
+    ("dtype", "layout", "direct"),
+    [
+        ("uint16", {}, True),
+        ("float64", {"blockysize": 77, "endianness": "big"}, True),
+        ("int16", {"tiled": True, "blockxsize": 128, "blockysize": 144, "bigtiff": "yes"}, True),
+        ("float32", {"tiled": True, "bigtiff": "yes", "endianness": "big"}, True),
+        ("uint16", {"nbits": 12}, False),
+        ("uint16", {"tiled": True, "sparse_ok": True, "nodata": 0}, False),
+    ],
+    ids=str,
+)
+def test_uncompressed_tiffs_are_read_directly_as_gdal_reads_them(tmp_path, register, interleave, dtype, layout, direct):
+    values = cube(5, 300, 290, dtype=dtype)
+    values[:, 256:, 256:] *= direct
+    path = write(tmp_path / "a.tif", values, interleave=interleave, **layout)
+    scene = register(path, bands="5,1,2,4", nodata="none")
+    with SceneReader(scene) as reader, rasterio.open(path) as raster:
+        assert bool(reader.handles.plain_tiff(scene.sources[0])) == direct
+        for window in (scene.grid.whole, Window(127, 140, 160, 150), Window(289, 299, 1, 1)):
+            assert_array_equal(reader.read(window).values, raster.read([5, 1, 2, 4], window=window, out_dtype="f4"))

@@ -7,26 +7,42 @@ import subprocess
 import traceback
 from dataclasses import replace
 
+import numpy as np
 import pytest
+import rasterio
 from numpy.testing import assert_array_equal
 from rasterio.windows import Window
 
 from croptwin.errors import InputError, ReferenceRefused, SourceUnavailable
-from croptwin.scenes.quicklook import quicklook
+from croptwin.labels.register import register_labels
+from croptwin.mapping.classify import classify
+from croptwin.mapping.model import load_model
+from croptwin.mapping.options import ClassifyOptions, TrainOptions
+from croptwin.mapping.run import Run
+from croptwin.mapping.train import train
+from croptwin.options import load_options
 from croptwin.scenes.reader import SceneReader
 from croptwin.sources import http
 from croptwin.sources.access import Access
-from tests.scenes.imagery import NORTH, WEST, cube, read, write, write_envi, write_jp2, zipped
+from tests.scenes.imagery import NORTH, WEST, cube, placed, read, write, write_envi, write_jp2, zipped
 from tests.sources.web import WebServer
 
 
-def test_a_small_area_of_a_large_cog_transfers_under_a_tenth(web, register):
-    values = cube(2, 3072, 3072)
+def test_mapping_a_small_area_of_a_large_cog_transfers_under_a_tenth(tmp_path, web, register):
+    truth = np.zeros((3072, 3072), "uint8")
+    truth[1000:1200, 1000:1200] = np.kron(np.indices((4, 4)).sum(axis=0) % 2 + 1, np.ones((50, 50)))
+    values = cube(2, 3072, 3072) + truth * np.uint16(4000)
     path = write(web.folder / "big.tif", values, driver="COG", compress="zstd", level=1, blocksize=256)
     area = [WEST + 10_000, NORTH - 12_000, WEST + 12_000, NORTH - 10_000]  # on the corner of four blocks
+    labels = register_labels(
+        [write(tmp_path / "truth.tif", truth[1000:1200, 1000:1200], transform=placed(1000, 1000))], tmp_path / "labels"
+    )
+    options = load_options(TrainOptions, {"features": "bands", "tuning": "none", "validation": "none"})
+    model = load_model(train([(register(path, area=area), labels)], options, Run(tmp_path))["model"])
     scene = register(f"{web.url}/big.tif", access=web.access, area=area)
-    quicklook(scene, web.access)
-    assert_array_equal(read(scene, web.access), values[:, 1000:1200, 1000:1200])
+    outputs = classify(scene, model, ClassifyOptions(), Run(tmp_path, access=web.access))
+    with rasterio.open(outputs["classes"]) as classes:
+        assert np.mean(classes.read(1) == truth[1000:1200, 1000:1200]) > 0.99
     assert sum(web.sent) < path.stat().st_size / 10
     web.sent.clear()
     register(f"{web.url}/big.tif", access=web.access)

@@ -14,6 +14,7 @@ import rasterio
 from rasterio.windows import Window
 
 from croptwin.errors import SourceUnavailable
+from croptwin.scenes.plain_tiff import PlainTiff, plain_tiff
 from croptwin.scenes.raw import read_raw
 from croptwin.scenes.scene import Source, local_stamp
 from croptwin.scenes.variables import read_chunked
@@ -77,6 +78,7 @@ class Handles:
         self.access, self.folder = access, folder
         self.idle: list[Handle] = []
         self.remote_files: dict[str, RemoteFile] = {}
+        self.plain_tiffs: dict[str, PlainTiff | None] = {}
         self.hdf5_files: dict[str, Any] = {}
         self.web: Web | None = None
         self.lock = threading.Lock()
@@ -93,6 +95,9 @@ class Handles:
         """Fill `out` with stored values, from overviews if it is smaller than `window`."""
         if source.raw and indexes[0]:
             read_raw(self.unchanged_path(source), source.raw, indexes, window, out)
+            return
+        if out.shape[1:] == (window.height, window.width) and indexes[0] and (plain := self.plain_tiff(source)):
+            plain.read(self.unchanged_path(source), indexes, window, out)
             return
         if source.driver == "HDF5":
             with parse_errors(source.name):
@@ -113,6 +118,13 @@ class Handles:
                     out[0] = handle.context.run(handle.dataset.read_masks, 1, window=window, out_shape=out.shape[1:])
             finally:
                 self.give_back(handle)
+
+    def plain_tiff(self, source: Source) -> PlainTiff | None:
+        if source.driver != "GTiff" or is_url(source.href):
+            return None
+        if source.href not in self.plain_tiffs:
+            self.plain_tiffs[source.href] = plain_tiff(self.unchanged_path(source), source)
+        return self.plain_tiffs[source.href]
 
     def hdf5_file(self, source: Source) -> Any:
         """h5py does its own locking, so one handle serves every thread."""

@@ -163,7 +163,8 @@ class SceneReader:
 
     def read_stored(self, position: int, indexes: Sequence[int], window: Window, planes: np.ndarray) -> bool:
         source = self.scene.sources[position]
-        read = self.cache.read if self.cached[position] else self.handles.read
+        cached = self.cached[position] and not (indexes[0] and self.handles.plain_tiff(source))
+        read = self.cache.read if cached else self.handles.read
         return self.placements[position].fill(functools.partial(read, source, indexes), window, planes)
 
     def find_fill(self, layers: Sequence[Layer], planes: np.ndarray) -> dict[int, np.ndarray | None]:
