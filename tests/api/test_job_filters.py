@@ -34,3 +34,8 @@ def test_a_wrong_filter_or_tag_is_refused_by_name(desk):
         assert problem(desk.api.get("/jobs", params={name: value}), 400, "invalid-option").startswith(name)
     for tags in ([""], ["x" * 201], ["a\nb"], [7], {"farm": "1"}, list(map(str, range(33)))):
         assert problem(desk.post(tags=tags), 400, "invalid-option").startswith("tags")
+
+
+def test_the_longest_tags_fit_in_a_url_and_a_longer_url_gets_a_problem_document(api):
+    assert expect(api.get("/jobs", params={"tag": ["x" * 200] * 32}))["jobs"] == []
+    assert "too large" in problem(api.get("/jobs", params={"tag": ["x" * 200] * 50}), 414, "uri-too-long")

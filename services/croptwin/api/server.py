@@ -1,10 +1,12 @@
 """The API process: gunicorn with threads. One process is enough, because all heavy work happens in children."""
 
+import functools
 import socket
 import threading
 from typing import Any
 
 from flask import Flask
+from gunicorn import util
 from gunicorn.app.base import BaseApplication
 
 from croptwin.store.settings import Settings
@@ -25,6 +27,16 @@ def release_waiters_on_stop(worker: Any) -> None:
     worker.wsgi.extensions["waiters"].is_serving = lambda: worker.alive
 
 
+def write_problem(app: Flask, connection: socket.socket, status: int, reason: str, detail: str) -> None:
+    """gunicorn itself refuses a request that it cannot parse, such as one with too long a URL, and does so in HTML."""
+    from croptwin.api.problems import MEDIA_TYPE, problem
+
+    with app.app_context():
+        body = problem(reason.lower().replace(" ", "-"), status, detail or reason).data
+    headers = f"Connection: close\r\nContent-Type: {MEDIA_TYPE}\r\nContent-Length: {len(body)}\r\n"
+    util.write_nonblock(connection, f"HTTP/1.1 {status} {reason}\r\n{headers}\r\n".encode() + body)
+
+
 class Server(BaseApplication):
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
         self.settings = settings
@@ -34,6 +46,7 @@ class Server(BaseApplication):
             "threads": settings.api_threads,
             "keepalive": 75,  # longer than a proxy's, so that the proxy closes first
             "graceful_timeout": 8,
+            "limit_request_line": 8190,
             "control_socket_disable": True,
             "pre_request": close_after_large_body,
             "post_worker_init": release_waiters_on_stop,
@@ -68,4 +81,6 @@ class Server(BaseApplication):
 
         start_chores([tidy], self.settings, threading.Event())
         backend.broker.wake_workers()  # for any job whose message died with the last API, and to load the broker's code
-        return create_app(backend)
+        app = create_app(backend)
+        util.write_error = functools.partial(write_problem, app)  # it has no hook for this
+        return app
