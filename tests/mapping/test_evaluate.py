@@ -64,6 +64,15 @@ def test_errors_are_counted_and_shown_where_they_are(tmp_path):
     assert np.array_equal(errors, (mapped > 0) * (1 + (mapped != CODES)))
 
 
+def test_the_interval_counts_fields_and_not_pixels(tmp_path):
+    mapped = CODES.copy()
+    mapped[1:9, 1:9] = 2
+    validation = evaluated(tmp_path, mapped, register(tmp_path, collection()))[0]["validation"]
+    low, high = validation["interval"]
+    assert validation["overall_accuracy"] == pytest.approx(8 / 9)
+    assert low < 0.6 < 0.95 < high  # as 576 independent pixels it would be 0.86 to 0.91
+
+
 def test_a_class_that_only_the_reference_has_gets_a_row_in_json_and_csv(tmp_path):
     crops = ["=SUM(A1)" if crop == "barley" else crop for crop in CROPS]
     report, _ = evaluated(tmp_path, CODES, register(tmp_path, collection(columns={"crop": crops})))

@@ -12,6 +12,7 @@ from rasterio.windows import Window
 
 from croptwin.assessment.held_out import HeldOut
 from croptwin.assessment.metrics import accuracy_report, confusion_matrix
+from croptwin.assessment.resampling import accuracy_interval
 from croptwin.errors import AmbiguousInput, UnusableLabels
 from croptwin.fields.files import free_name, write_csv
 from croptwin.labels.crs import reproject
@@ -73,6 +74,7 @@ def evaluate(
     matrix = np.zeros((len(names), len(names)), np.int64)
     counts = {"labelled": int(runs.lengths.sum()), "no_data": 0, "used_in_training": 0}
     points = []
+    tallies = np.zeros(2 * len(region_classes))  # each region's wrong pixels, then its right ones
     run.out.mkdir(parents=True, exist_ok=True)
     with RasterWriter(run.out / "errors.tif", grid, 1, "uint8", 0, legend=ERRORS, threads=run.threads) as errors:
         for window, values in class_map.values(iter(windows)):
@@ -85,6 +87,7 @@ def evaluate(
             trained = was_trained(rows, cols) & has_data
             scored = has_data & ~trained
             matrix += confusion_matrix(reference[scored], mapped[scored], len(names))
+            tallies += np.bincount((2 * owners + (reference == mapped))[scored], minlength=len(tallies))
             counts["no_data"] += int((~has_data).sum())
             counts["used_in_training"] += int(trained.sum())
             if sampled:
@@ -108,9 +111,11 @@ def evaluate(
         warnings += remarks
     if areas:
         warnings.append("`validation` counts every point alike. The map's own accuracy, by area, is under `areas`.")
+    cells = np.flatnonzero(tallies)
+    interval = accuracy_interval(correct=cells % 2 == 1, weights=tallies[cells], groups=cells // 2)
     report = {
         "classes": [{"value": entry.value, "name": entry.name} for entry in legend.classes],
-        "validation": {"method": "independent labels", **accuracy_report(matrix, names)},
+        "validation": {"method": "independent labels", "interval": interval, **accuracy_report(matrix, names)},
         "pixels": {**counts, "compared": int(matrix.sum())},
         "areas": areas,
         "warnings": [*labels.warnings, *regions.warnings, *warnings],
