@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line and the worker have it
@@ -79,6 +80,10 @@ def store_jobs(deployment: Deployment, api: Api, count: int) -> str:
     return rows[count // 2]["id"]
 
 
+def fetch(api: Api, path: str) -> None:
+    api.get(path).raise_for_status()
+
+
 def polling(few: Deployment, many: Deployment, count: int) -> None:
     apis = [few.caller(), many.caller()]
     middles = [store_jobs(few, apis[0], 100), store_jobs(many, apis[1], count)]
@@ -86,10 +91,7 @@ def polling(few: Deployment, many: Deployment, count: int) -> None:
     paths += ["/jobs?status=accepted,running", "/jobs?processID=train", "/jobs?processID=classify&status=running"]
     print(f"\n| Request | 100 jobs | {count:,} jobs | Ratio | At most 1.5 |\n|---|---|---|---|---|")
     for path in paths:
-        calls = [
-            lambda api=api, url=path.format(middle): api.get(url).raise_for_status()
-            for api, middle in zip(apis, middles, strict=True)
-        ]
+        calls = [partial(fetch, api, path.format(middle)) for api, middle in zip(apis, middles, strict=True)]
         small, large = side_by_side(calls[0], calls[1], 100)
         figures = f"{small * 1000:.1f} ms | {large * 1000:.1f} ms | {large / small:.2f}"
         print(f"| `GET {path.format('ID')}` | {figures} | {verdict(large <= 1.5 * small)} |")

@@ -4,11 +4,12 @@ import shutil
 import pytest
 
 from tests.deployments import expect, problem
+from tests.scenes.imagery import zipped
 from tests.servers import wait_until
 
 
 def test_an_upload_is_described_listed_and_deleted_with_its_files(service, api, small_farm):
-    reply = api.send_files("scenes", small_farm.scene, name="North farm", bands="1-3")
+    reply = api.send_files("scenes", small_farm.scene, name="North farm", bands="1-3", area="")
     scene = expect(reply, 201)
     assert (scene["name"], len(scene["bands"]), scene["grid"]["width"]) == ("North farm", 3, 128)
     assert expect(api.get(reply.headers["location"])) == scene
@@ -51,6 +52,14 @@ def test_a_files_name_is_kept_as_text_and_cannot_leave_the_draft(service, api, s
         scene = expect(api.post("/scenes", files={"file": (given, content)}), 201)
         assert scene["source_files"] == [kept]
         assert (service.settings.storage_folder / scene["id"] / "upload" / kept).read_bytes() == content
+
+
+def test_a_zip_is_not_stored_beside_what_it_held(api, small_farm, tmp_path):
+    scene = expect(api.send_files("scenes", zipped(tmp_path / "a.zip", {"a.tif": small_farm.scene})), 201)
+    assert scene["size_bytes"] == pytest.approx(
+        expect(api.send_files("scenes", small_farm.scene), 201)["size_bytes"], 0.01
+    )
+    assert "features" in api.run("extract-features", scene=scene["id"], features="bands")
 
 
 def test_two_files_of_one_name_are_both_used(api, small_farm):

@@ -40,7 +40,8 @@ def deep_json(folder):
 
 
 def many_vertices(folder):
-    circle = shapely.Point(400_100, 5_349_900).buffer(50, quad_segs=25_000)
+    angles = np.linspace(0, 2 * np.pi, 100_000, endpoint=False)
+    circle = shapely.Polygon(np.column_stack([400_100 + 50 * np.cos(angles), 5_349_900 + 50 * np.sin(angles)]))
     return base.write(folder, "fgb", [circle] * 501, {"crop": ["wheat", "maize", "barley"] * 167})
 
 

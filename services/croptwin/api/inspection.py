@@ -1,5 +1,6 @@
 """Opening what a caller sent. These functions run in a child process, never in the API's own."""
 
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,7 +21,11 @@ Sources = Sequence[str | Path | Mapping[str, Any]]
 
 
 def inspect_scene(sources: Sources, options: Any, access: Access, folder: Path, progress: Progress) -> dict[str, Any]:
-    return scene_contents(folder, register_scene(sources, folder, options, access), access, {})
+    scene = register_scene(sources, folder, options, access)
+    in_use = {os.path.realpath(source.href) for source in scene.sources}
+    if in_use.isdisjoint(os.path.realpath(path) for path in sources if isinstance(path, Path)):  # all were converted
+        drop_uploads(sources)
+    return scene_contents(folder, scene, access, {})
 
 
 def inspect_labels(sources: Sources, options: Any, access: Access, folder: Path, progress: Progress) -> dict[str, Any]:
@@ -47,7 +52,7 @@ def inspect_model(sources: Sources, options: Any, access: Access, folder: Path, 
 
 
 def drop_uploads(sources: Sources) -> None:
-    """Registered labels and fields need their files no more. Only uploads come as paths; an href is text."""
+    """Call when nothing reads them any more. Only uploads come as paths; an href is text."""
     for source in sources:
         if isinstance(source, Path):
             source.unlink(missing_ok=True)

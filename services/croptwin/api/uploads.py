@@ -58,7 +58,7 @@ class Meter:
 
 
 def receive_form(folder: Path) -> tuple[list[Path], dict[str, Any]]:
-    """The form's files, in the order sent, and its other values. A value that is repeated becomes a list."""
+    """The form's files, in the order sent, and its other values. A repeated one is a list; a blank one is unset."""
     check_size(request.content_length or 0)
     paths: list[Path] = []
     seen: Counter[str] = Counter()
@@ -82,4 +82,4 @@ def receive_form(folder: Path) -> tuple[list[Path], dict[str, Any]]:
             raise BadRequest(f"The form cannot be read: {error}.") from None
     if set(files) != {"file"}:
         raise InvalidOption("Send each file as a form field named `file`, as in: curl -F file=@scene.tif")
-    return paths, {name: values if values[1:] else values[0] for name, values in form.lists()}
+    return paths, {name: values if values[1:] else values[0] for name, values in form.lists() if any(values)}

@@ -74,7 +74,7 @@ class Settings:
 
     @property
     def home(self) -> Path:
-        return Path(self.data_dir).expanduser().absolute()
+        return Path(self.data_dir).expanduser().resolve()
 
     @property
     def storage_folder(self) -> Path | None:
@@ -82,7 +82,7 @@ class Settings:
         if self.storage_url is None:
             return self.home / "files"
         return (
-            None if self.storage_url.startswith("s3://") else Path(self.storage_url.removeprefix("file://")).absolute()
+            None if self.storage_url.startswith("s3://") else Path(self.storage_url.removeprefix("file://")).resolve()
         )
 
     def access(self, tenant: str) -> Access:

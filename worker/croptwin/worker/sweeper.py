@@ -10,7 +10,7 @@ from sqlalchemy import delete, select
 
 from croptwin.store import folders, parts
 from croptwin.store.chores import Chore
-from croptwin.store.errors import ResourceInUse, Unavailable
+from croptwin.store.errors import ResourceInUse
 from croptwin.store.parts import LeaseLost
 from croptwin.store.resources import delete_resource
 from croptwin.store.tables import Job, Need, Resource, now
@@ -27,26 +27,27 @@ class Sweeper:
     def __init__(self, runner: Runner, alive_file: Path | None = None) -> None:
         self.alive_file = alive_file
         self.runner, self.backend, self.settings = runner, runner.backend, runner.settings
-        self.database_up_since = time.monotonic()
+        self.watching_since = self.last_look = time.time()
 
     def chores(self) -> list[list[Chore]]:
         """Each list has a thread, so slow storage does not hold up the leases."""
         return [
-            [self.expire_leases, self.wake_for_waiting_parts, self.show_life],
+            [self.expire_leases, self.wake_for_waiting_parts],
             [self.tidy_this_host, self.backend.broker.prune, self.expire_results, self.collect_folders],
             [Courier(self.backend).send_due],
         ]
 
     def expire_leases(self) -> None:
-        """No worker could renew its lease while the database was down, so after that each gets a lease's time."""
-        try:
-            with self.backend.transaction() as session:
-                expired = parts.expired_parts(session)
-        except Unavailable:
-            self.database_up_since = float("inf")
-            raise
-        self.database_up_since = min(self.database_up_since, time.monotonic())
-        if time.monotonic() - self.database_up_since < self.settings.lease_seconds:
+        """No lease is renewed while the database is down or the host asleep, so then each gets a lease's time."""
+        with self.backend.transaction() as session:
+            expired = parts.expired_parts(session)
+        if self.alive_file:
+            self.alive_file.touch()
+        moment = time.time()  # unlike the monotonic clock, it runs on while the host sleeps
+        if abs(moment - self.last_look) > self.settings.lease_seconds / 2:
+            self.watching_since = moment
+        self.last_look = moment
+        if moment - self.watching_since < self.settings.lease_seconds:
             return
         for part in expired:
             with suppress(LeaseLost), self.backend.transaction() as session:
@@ -59,10 +60,6 @@ class Sweeper:
             with self.backend.transaction() as session:
                 waiting = parts.count_waiting(session)
             self.backend.broker.wake_workers(min(waiting, self.runner.idle_slots))
-
-    def show_life(self) -> None:
-        if self.alive_file and self.database_up_since <= time.monotonic():
-            self.alive_file.touch()
 
     def tidy_this_host(self) -> None:
         folders.tidy_this_host(self.backend)

@@ -1,0 +1,22 @@
+from types import SimpleNamespace
+
+from croptwin.store.tables import Part
+from croptwin.worker import sweeper
+from croptwin.worker.runner import Runner
+from tests.store.test_parts import Desk
+
+
+def test_after_an_outage_a_worker_has_a_leases_time_to_speak_before_it_counts_as_dead(backend, monkeypatch, tmp_path):
+    desk, seconds = Desk(backend), [0]
+    monkeypatch.setattr(sweeper, "time", SimpleNamespace(time=lambda: seconds[-1]))
+    sweeping = sweeper.Sweeper(Runner(backend), tmp_path / "alive")
+    desk.submit()
+    lease = desk.take(lease_s=-1)
+
+    def state_at(second):
+        seconds.append(second)
+        sweeping.expire_leases()
+        return desk.get(Part, lease.part_id).state
+
+    assert [state_at(second) for second in (10, 20, 100, 110, 120, 130)] == ["running"] * 5 + ["waiting"]
+    assert (tmp_path / "alive").exists()
