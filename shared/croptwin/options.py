@@ -62,7 +62,8 @@ def schema_of(options: type) -> type[Schema]:
 
 def load_options(options: type[Options], given: Mapping[str, Any]) -> Options:
     """Check `given` and freeze it. Values may be text, as they are in a form or on a command line."""
-    schema = schema_of(options)()
+    kind: type = options
+    schema = schema_of(kind)()
     if unknown := sorted(set(given) - set(schema.fields)):
         raise InvalidOption(f"Unknown option {', '.join(unknown)}. The options are: {', '.join(schema.fields)}.")
     try:

@@ -27,6 +27,13 @@ def test_a_class_with_one_field_always_trains():
     np.testing.assert_array_equal(folds.numbers < 0, fields == 6)
 
 
+def test_a_stray_pixel_does_not_stand_in_for_a_classs_only_field():
+    fields = np.repeat(np.arange(4), [40, 40, 40, 1])
+    places = np.column_stack([fields * 50, np.arange(121) % 40])
+    folds = spatial_folds(places, fields // 2, fields, EVERYWHERE, np.random.default_rng(0))
+    np.testing.assert_array_equal(folds.numbers < 0, fields >= 2)
+
+
 def test_clustered_points_are_held_out_in_larger_blocks_than_scattered_ones():
     random = np.random.default_rng(0)
     clusters = np.repeat(np.arange(20), 30)

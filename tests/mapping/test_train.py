@@ -142,3 +142,14 @@ def test_the_report_counts_all_labelled_pixels_when_only_a_sample_trains(desk):
 def test_a_bad_option_is_named(given):
     with pytest.raises(InvalidOption, match=list(given)[-1]):
         load_options(TrainOptions, given)
+
+
+def test_a_wall_to_wall_raster_with_one_huge_region_is_validated_in_blocks(desk):
+    values, truth, _ = plots(side=4, field_px=6)
+    islands = np.kron(truth[::6, ::6], np.pad(np.ones((6, 6), np.uint16), 6))
+    values = np.kron(values[:, ::6, ::6], np.pad(np.ones((6, 6), np.float32), 6))
+    values += np.random.default_rng(0).normal(500, 50, values.shape).astype(np.float32)
+    trained = desk.train(desk.scene(values), np.where(islands, islands, np.uint16(9)), features="bands", tuning="none")
+    validation = report_of(trained)["validation"]
+    assert (validation["method"], validation["not_validated"]) == ("blocks", [])
+    assert validation["overall_accuracy"] > 0.95

@@ -10,6 +10,7 @@ BLOCK_SIDES_PX = tuple(round(2 ** (step / 2)) for step in range(1, 25))
 DISTANCE_SAMPLES = 400
 LEAST_VALIDATED = 0.95
 LEAST_GROUPS = 10
+ALL_BUT_CRUMBS = 0.95  # a class with more than this in one fold cannot be learnt from the rest
 NEARLY = 0.25  # in the logarithm of distance
 
 
@@ -106,7 +107,7 @@ def deal_groups(groups: np.ndarray, classes: np.ndarray, random: np.random.Gener
     fold_of_group[order] = np.arange(len(order)) % count
     numbers = fold_of_group[groups]
     for members in class_members(classes):
-        if np.ptp(numbers[members]) == 0:
+        if np.bincount(numbers[members]).max() > ALL_BUT_CRUMBS * len(members):
             numbers[members] = -1
     return numbers
 

@@ -26,7 +26,7 @@ from croptwin.scenes.scene import Scene
 ENOUGH_INTERIOR = 9
 FIELD_PIXELS = (4, 50_000)
 DOMINANT_SHARE = 0.2
-SOLID = 0.75  # the share of its convex hull that a field fills at least
+ENCLOSED_REGIONS = 3
 SCENES_APART_PX = 2**17
 
 
@@ -154,15 +154,15 @@ def _trainable(pixels: LabelledPixels) -> np.ndarray:
 
 
 def _in_fields(pixels: LabelledPixels) -> np.ndarray:
-    """False for points, and for a raster's regions that are a landscape: huge, or dominant and sprawling."""
+    """False for points, and for a raster's regions that are a landscape: huge, or dominant and wrapped round others."""
     if pixels.kind != "raster":
         return np.full(len(pixels.rows), pixels.kind == "polygons")
-    sizes, runs = pixels.region_sizes, pixels.runs
+    sizes, places = pixels.region_sizes, _places(pixels).astype(np.float32)
     is_field = (sizes >= FIELD_PIXELS[0]) & (sizes <= FIELD_PIXELS[1])
-    for region in np.flatnonzero(is_field & (sizes > DOMINANT_SHARE * sizes.sum())):
-        own = runs.take(runs.owners == region)
-        corners = np.vstack([np.column_stack([own.rows + down, x]) for down in (0, 1) for x in (own.starts, own.ends)])
-        is_field[region] = sizes[region] >= SOLID * cv2.contourArea(cv2.convexHull(corners.astype(np.int32)))
+    present, firsts = np.unique(pixels.regions, return_index=True)
+    for region in present[(is_field & (sizes > DOMINANT_SHARE * sizes.sum()))[present]]:
+        hull, others = cv2.convexHull(places[pixels.regions == region]), places[firsts[present != region]].tolist()
+        is_field[region] = sum(cv2.pointPolygonTest(hull, place, False) > 0 for place in others) < ENCLOSED_REGIONS
     return is_field[pixels.regions]
 
 
