@@ -14,11 +14,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import rasterio
 from rasterio.windows import subdivide
 
 from benchmarks.texture import seconds_of
+from croptwin.fields.answers import write_field_answers
+from croptwin.fields.options import AnswerOptions
+from croptwin.fields.tally import FieldTally
+from croptwin.labels.boundaries import register_fields
 from croptwin.labels.legend import Legend
+from croptwin.labels.options import FieldOptions
 from croptwin.mapping.model import load_model
 from croptwin.mapping.rasters import RasterWriter
 from croptwin.mapping.simulated_farm import simulate_farm
@@ -35,7 +41,22 @@ MOST_ADDED = 0.3
 def fastest_of_each(commands: list[list[object]], repeats: int) -> list[tuple[float, float]]:
     """Elapsed and CPU seconds. The commands take turns, so that a busy spell hits all of them."""
     rounds = [[seconds_of(command) for command in commands] for _ in range(repeats)]
-    return [min(runs) for runs in zip(*rounds, strict=True)]
+    return [(min(run[0] for run in runs), min(run[1] for run in runs)) for runs in zip(*rounds, strict=True)]
+
+
+def field_seconds(out: Path, boundaries: Path, legend: Legend) -> float:
+    """CPU time of the field steps alone, fed from the finished map. A difference of two long runs is far noisier."""
+    with rasterio.open(out / "classes.tif") as raster:
+        grid, classes = Grid.of(raster), raster.read(1)
+    started = time.process_time()
+    fields = register_fields([boundaries], out / "boundaries", FieldOptions(declared_column="declared_crop"))
+    tally = FieldTally(fields, grid, len(legend.classes))
+    for window in subdivide(grid.whole, 512, 512):
+        tile = classes[window.toslices()]
+        probabilities = (tile == legend.values[:, None, None]).astype(np.float32)
+        tally.add(window, probabilities, tile != legend.nodata, np.zeros_like(tile))
+    write_field_answers(tally, legend, out, AnswerOptions(), ())
+    return time.process_time() - started
 
 
 def raster_seconds(out: Path) -> float:
@@ -94,8 +115,12 @@ def main() -> None:
         print("| Without fields | {:.1f} | {:.1f} |".format(*without))
         print(f"| With {count:,} fields |" + " {:.1f} | {:.1f} |".format(*including))
         print("| Added | {:.0%} | {:.0%} |".format(*added))
+        legend = load_model(model).legend
+        print(
+            f"| Reading, tallying and answering the fields, alone | | {field_seconds(out, farm.fields, legend):.2f} |"
+        )
         print(f"| Writing the three rasters | | {raster_seconds(out):.2f} |")
-        print(f"| report.html and map.png | | {page_seconds(out, farm.scene, load_model(model).legend):.2f} |")
+        print(f"| report.html and map.png | | {page_seconds(out, farm.scene, legend):.2f} |")
         print(f"| One map tile | | {tile_seconds(out / 'classes.tif'):.3f} |")
     if added[0] > MOST_ADDED:
         sys.exit(f"Fields add more than {MOST_ADDED:.0%}.")
