@@ -272,3 +272,13 @@ def test_the_fingerprint_follows_the_imagery_and_not_its_files(tmp_path, registe
     assert register(write_envi(tmp_path / "b.bsq", cube()[::-1])).fingerprint == first.fingerprint
     assert register(write(tmp_path / "c.tif", cube(seed=1), NAMES)).fingerprint != first.fingerprint
     assert register(write(tmp_path / "d.tif", cube(), NAMES, transform=placed(5))).fingerprint != first.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("name", "profile"), [("a.lan", {"driver": "LAN"}), ("a.png", {"driver": "PNG", "worldfile": True})]
+)
+def test_older_and_plainer_formats(tmp_path, register, name, profile):
+    values = (cube(3) // 20).astype("uint8")
+    scene = register(write(tmp_path / name, values, **profile))
+    assert_array_equal(read(scene), values)
+    assert scene.grid.transform == placed()

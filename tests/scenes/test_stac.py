@@ -1,4 +1,6 @@
 import json
+import os
+import random
 import shutil
 
 import numpy as np
@@ -159,3 +161,25 @@ def test_an_item_in_an_archive_leads_nowhere_else(tmp_path, web, register):
     (tmp_path / "in/a/SCL.tif").unlink()
     assert len(register(shutil.make_archive(tmp_path / "item", "zip", tmp_path / "in")).bands) == 4
     assert not web.requests
+
+
+def slots(node):
+    for key, inner in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        yield node, key
+        yield from slots(inner)
+
+
+def test_seeded_corruptions_of_an_item_end_in_a_scene_or_a_clear_error(tmp_path, register):
+    declared = {**DECLARED, "gsd": 10, "eo:bands": [{"center_wavelength": 0.6, "roles": ["data"], "common_name": ""}]}
+    text = json.dumps(item(tmp_path, declared=declared, platform="other"))
+    refused = 0
+    for seed in range(count := int(os.environ.get("CROPTWIN_CORRUPTIONS", 40))):
+        draw, document = random.Random(seed), json.loads(text)
+        for node, key in draw.sample(list(slots(document)), 3):
+            node[key] = draw.choice([None, 0, -1e300, 1e300, True, "", "x", "\0", [], [5], {}, {"a": None}])
+        (tmp_path / "a.json").write_text(json.dumps(document))
+        try:
+            json.dumps(register(tmp_path / "a.json", access=Access(roots=(tmp_path,))).describe(), allow_nan=False)
+        except InputError:
+            refused += 1
+    assert 0 < refused < count

@@ -188,3 +188,12 @@ def test_one_date_whole_and_another_in_tiles(tmp_path, register):
         write(tmp_path / "east_20230601.tif", cube()[:, :, 20:], NAMES, transform=placed(20)),
     )
     assert_array_equal(read(scene), np.concatenate([cube(seed=1), cube()]))
+
+
+def test_an_archive_in_a_folder_is_not_passed_over_in_silence(tmp_path, register):
+    (tmp_path / "in").mkdir()
+    zipped(tmp_path / "in/june.zip", {"a.tif": write(tmp_path / "a.tif", cube())})
+    with pytest.raises(InputError, match=r"june.zip was not opened"):
+        register(tmp_path / "in")
+    write(tmp_path / "in/may.tif", cube())
+    assert warned(register(tmp_path / "in"), "june.zip was not opened")

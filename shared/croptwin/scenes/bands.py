@@ -45,10 +45,15 @@ class Band:
         )
         named = all(isinstance(text, str | None) for text in (band.name, band.alias, band.hint))
         if not (
-            named and isinstance(band.number, int) and (band.wavelength_nm is None or 0 < band.wavelength_nm < 1e12)
+            named and isinstance(band.number, int) and (band.wavelength_nm is None or as_wavelength(band.wavelength_nm))
         ):
             raise ValueError("not a band")
         return band
+
+
+def as_wavelength(nanometres: float) -> float | None:
+    """None for a number that no sensor could have, such as a placeholder's 0."""
+    return round(nanometres, 4) if 1 <= nanometres < 1e10 else None
 
 
 @functools.lru_cache(maxsize=8192)

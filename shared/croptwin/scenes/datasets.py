@@ -9,7 +9,7 @@ import numpy as np
 from rasterio.enums import ColorInterp, Interleaving, MaskFlags
 
 from croptwin.errors import LimitExceeded, UnreadableFile
-from croptwin.scenes.bands import Band
+from croptwin.scenes.bands import Band, as_wavelength
 from croptwin.scenes.grid import Grid
 from croptwin.scenes.naming import date_in, described_band, nanometres_in, without_placeholder
 from croptwin.scenes.planes import Intake, Plane, check_band_count
@@ -100,7 +100,9 @@ def with_wavelengths(bands: Sequence[Band], given: Sequence[Any], unit: str, int
     elif factor == 1e3:
         intake.warn("The wavelengths are in micrometres, and are shown in nanometres.")
     return [
-        replace(band, wavelength_nm=round(value * factor, 4), name=without_placeholder(band.name)) if value else band
+        replace(band, wavelength_nm=as_wavelength(value * factor), name=without_placeholder(band.name))
+        if value
+        else band
         for band, value in zip(bands, values, strict=True)
     ]
 

@@ -14,6 +14,7 @@ from croptwin.scenes.files import is_raster, local_planes, ranged_driver, remote
 from croptwin.scenes.handles import REQUESTS_AT_ONCE
 from croptwin.scenes.planes import Intake, Plane
 from croptwin.scenes.products import is_extra, with_file_names
+from croptwin.sources.archives import is_archive
 from croptwin.sources.gather import check_companions, check_readable, download, gather
 from croptwin.sources.gdal import WORLD_FILES, envi_data, not_a_raster, raster_driver
 from croptwin.sources.hrefs import file_name, is_url, local_path
@@ -57,7 +58,7 @@ def find_planes(sources: Sequence[str | Path | Mapping], intake: Intake) -> list
     planes = [*open_items(items, intake), *with_file_names(files, intake)]
     if not planes:
         names = ", ".join(file_name(href) for href in hrefs[:5] if not isinstance(href, Mapping))
-        raise UnreadableFile(f"No imagery was found in {names}.")
+        raise UnreadableFile(" ".join([f"No imagery was found in {names}.", *intake.warnings[:3]]))
     return planes
 
 
@@ -123,6 +124,8 @@ def keep_imagery(entries: Sequence[Found | str], items: Sequence[stac.Item], int
             kept[path] = kept.get(path, False) or entry.named
         elif entry.named or suffix in IMAGERY_SUFFIXES:
             strangers.append(path)
+        elif is_archive(path):
+            intake.warn(f"{path.name} was not opened, as it lies in a folder or an archive. To use it, name it.")
     if strangers:
         raise not_a_raster(strangers[0])
     extras = [path for path, named in kept.items() if isinstance(path, Path) and is_not_imagery(path, named)]

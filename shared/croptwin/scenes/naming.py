@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from croptwin.scenes.bands import Band
+from croptwin.scenes.bands import Band, as_wavelength
 
 YEAR, MONTH, DAY = r"(19[7-9]\d|20\d\d)", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
 TIME = r"(?:[Tt ]\d\d:?\d\d(?::?\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?"
@@ -51,7 +51,7 @@ def described_band(description: str | None, index: int) -> Band:
     text = " ".join((description or "").split())[:200]
     date, wavelength_nm = date_in(text), None
     if found := WAVELENGTH.search(text):
-        wavelength_nm = round(float(found[1]) * (nanometres_in(found[2]) or 1), 4) or None
+        wavelength_nm = as_wavelength(float(found[1]) * (nanometres_in(found[2]) or 1))
     name = WAVELENGTH.sub("", text)
     if date:
         name = re.sub(r"^X$|^T\d\d[A-Z]{3}_|^\d+_", "", without_dates(name).strip(SEPARATORS))  # from R, Earth Engine

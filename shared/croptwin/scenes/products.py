@@ -118,7 +118,8 @@ def with_baseline(planes: list[Plane], folder: Path, intake: Intake) -> list[Pla
     if not (found or ESA_FILE.fullmatch(first.source.name)) or not all(map(is_unscaled, planes)):
         return planes
     scale, offset = SENTINEL_2_SCALING
-    if (found and int(found[1]) < 4) or has_dark_pixels(planes, intake):
+    is_certain = found and ESA_FILE.fullmatch(first.source.name)  # a converted file may have lost its offset
+    if (found and int(found[1]) < 4) or (not is_certain and has_dark_pixels(planes, intake)):
         offset = 0.0
     elif not found:
         intake.warn(

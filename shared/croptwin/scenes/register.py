@@ -23,6 +23,7 @@ from croptwin.sources.access import LOCAL_USER, Access
 from croptwin.sources.hrefs import file_name
 
 DEFAULTS = SceneOptions()
+MAX_SCALING = 1e8  # stored values are below 1e30, so scaled ones stay finite in float32
 
 
 def register_scene(
@@ -76,6 +77,10 @@ def build_scene(grid: Grid, stack: Stack, intake: Intake) -> Scene:
         return places[id(plane.source)]
 
     def layer(plane: Plane, tile: int) -> Layer:
+        if max(abs(plane.scale), abs(plane.offset)) > MAX_SCALING:
+            raise InputError(
+                f"The scale or offset of {plane.source.name} is too large. Set value_scale and value_offset."
+            )
         source = place(plane)
         masks = tuple(Mask(place(mask), mask.index, mask.rule) for mask in plane.masks if mask.rule)
         return Layer(source, plane.index, plane.nodata, plane.scale, plane.offset, masks, tile=tile)

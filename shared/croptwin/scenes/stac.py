@@ -9,7 +9,7 @@ from typing import Any
 
 from croptwin.errors import InputError, LimitExceeded, UnreadableFile
 from croptwin.scenes import products
-from croptwin.scenes.bands import Band, name_key
+from croptwin.scenes.bands import Band, as_wavelength, name_key
 from croptwin.scenes.datasets import finite
 from croptwin.scenes.naming import date_in
 from croptwin.scenes.planes import Intake, Plane, read_metadata
@@ -108,8 +108,8 @@ def asset_band(key: str | None, details: Mapping[str, Any], sensor: products.Sen
         details.get("common_name"),
         finite(details.get("center_wavelength")),
     )
-    wavelength_nm = round(centre * (1e3 if centre < 100 else 1), 4) if centre and centre > 0 else None
-    band = Band(name and str(name)[:200], wavelength_nm)
+    wavelength_nm = as_wavelength(centre * (1e3 if centre < 100 else 1)) if centre else None
+    band = Band(str(name)[:200] if name else None, wavelength_nm)
     known = products.sensor_band(band, sensor)
     return known if known.alias or not common else products.sensor_band(replace(band, alias=str(common)[:200]), sensor)
 
@@ -128,7 +128,7 @@ def chosen_assets(item: Item, intake: Intake) -> list[Asset]:
         intake.variables_found.update(options.variables)
     else:
         spectral = [asset for asset in imagery if asset.bands[0].wavelength_nm]
-        chosen = spectral or [asset for asset in imagery if "data" in asset.details[0].get("roles", ["data"])]
+        chosen = spectral or [asset for asset in imagery if "data" in str(asset.details[0].get("roles", "data"))]
         first: dict[object, Asset] = {}
         for asset in sorted(chosen, key=preference):
             first.setdefault(tuple(band.name or asset.key for band in asset.bands), asset)

@@ -19,8 +19,8 @@ WHOLE_VALUES = 2**23  # a scene up to this size is looked at in full
 SAMPLE_VALUES = 2**21
 DECODED_VALUES = 2**25  # what a sample of a larger scene may cost
 PERCENTILE_PIXELS = 4096
-SENTINELS = (-9999, -32768, -99999, 65535)
-BORDER_VALUES = (0, -999, -99, 255, 32767, -32767)  # a measurement, unless every band has it
+SENTINELS = (-9999, -32768, -32767, -99999, 65535)
+BORDER_VALUES = (0, -999, -99, 255, 32767)  # a measurement, unless every band has it
 STRAY_SHARE = 0.001
 SURE_BANDS = 4  # this many bands are not all exactly zero by chance
 
