@@ -3186,6 +3186,14 @@ components:
           description: The kernel.
         reduction_rate:
           default: auto
+          oneOf:
+          - type: string
+            enum:
+            - auto
+          - type: number
+            minimum: 0
+            maximum: 1
+            exclusiveMaximum: true
           description: The share of each class that `sr-lstsvm` drops. `auto` takes the highest that costs no accuracy.
         tuning:
           type: string
@@ -3204,9 +3212,25 @@ components:
           description: How accuracy is measured.
         gamma:
           default: auto
+          oneOf:
+          - type: string
+            enum:
+            - auto
+          - type: number
+            minimum: 0.001
+            maximum: 100
+            exclusiveMaximum: false
           description: The kernel's gamma, times the mean squared distance between training samples.
         penalty:
           default: auto
+          oneOf:
+          - type: string
+            enum:
+            - auto
+          - type: number
+            minimum: 0.001
+            maximum: 1000000.0
+            exclusiveMaximum: false
           description: How much errors count against a smooth model, like an SVM's C.
         smoothing:
           type: string
@@ -3539,6 +3563,14 @@ components:
           description: The kernel.
         reduction_rate:
           default: auto
+          oneOf:
+          - type: string
+            enum:
+            - auto
+          - type: number
+            minimum: 0
+            maximum: 1
+            exclusiveMaximum: true
           description: The share of each class that `sr-lstsvm` drops. `auto` takes the highest that costs no accuracy.
         tuning:
           type: string
@@ -3557,9 +3589,25 @@ components:
           description: How accuracy is measured.
         gamma:
           default: auto
+          oneOf:
+          - type: string
+            enum:
+            - auto
+          - type: number
+            minimum: 0.001
+            maximum: 100
+            exclusiveMaximum: false
           description: The kernel's gamma, times the mean squared distance between training samples.
         penalty:
           default: auto
+          oneOf:
+          - type: string
+            enum:
+            - auto
+          - type: number
+            minimum: 0.001
+            maximum: 1000000.0
+            exclusiveMaximum: false
           description: How much errors count against a smooth model, like an SVM's C.
         smoothing:
           type: string

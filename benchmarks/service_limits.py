@@ -98,7 +98,7 @@ def main() -> None:
     asked = parser.parse_args()
     with ExitStack() as stack:
         folder, s3 = stack.enter_context(tempfile.TemporaryDirectory()), stack.enter_context(S3()) if asked.s3 else None
-        deployment = stack.enter_context(Deployment(folder, s3=s3, data_dir=Path(folder) / "serve", **CAPS))
+        deployment = stack.enter_context(Deployment(folder, s3=s3, **CAPS))
         api = deployment.caller()
         if not s3:
             print("| Input | Status | Time | Answer |\n|---|---|---|---|")

@@ -131,7 +131,7 @@ class Deployment:
 
     def role(self, *words, name=None, **more):
         name = name or words[0]
-        own_disk = {"CROPTWIN_DATA_DIR": str(self.folder / name)} if self.s3 else {}
+        own_disk = {"CROPTWIN_DATA_DIR": str(self.folder / name)} if self.s3 and name != "serve" else {}
         return Role(words, self.folder / f"{name}.log", self.environment | own_disk, **more)
 
     def add_worker(self, prefix=()):

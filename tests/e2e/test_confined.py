@@ -105,6 +105,14 @@ def test_one_tenants_slow_sources_do_not_hold_up_another(confined, slow_source, 
         assert [request.result().status_code for request in requests] == [201, 201]
 
 
+def test_a_model_can_be_given_by_url(confined, mapped, slow_source, tmp_path):
+    slow_source.path = tmp_path / "model.croptwin"
+    slow_source.path.write_bytes(content := mapped.api.download(mapped.trained["model"]))
+    slow_source.open.set()
+    api = confined.caller()
+    assert api.download(expect(api.post("/models", json={"href": slow_source.url}), 201)["files"]["model"]) == content
+
+
 def test_an_upload_past_the_limit_is_refused(confined):
     reply = confined.caller().post("/scenes", files={"file": ("scene.tif", bytes(101 * 2**20))})
     assert "up to 100 MB" in problem(reply, 413, "limit-exceeded")

@@ -18,8 +18,8 @@ def runs(process, word):
 
 
 def job_processes(role):
-    """The children of a role's fork servers."""
-    forked = [process for process in role.family() if runs(process, "forkserver")]
+    """The children of a worker's fork server, whose command line names what it has imported."""
+    forked = [process for process in role.family() if runs(process, "croptwin.worker.operations")]
     pids, found = {process.pid for process in forked}, []
     for process in forked:
         with suppress(psutil.NoSuchProcess):
@@ -57,10 +57,12 @@ class Inflictions:
         return self.chance.choice([worker for worker in workers if job_processes(worker)] or workers)
 
     def signal_a_job(self, number):
-        for process in job_processes(self.busy_worker())[:1]:
-            with suppress(psutil.NoSuchProcess):
-                process.send_signal(number)
-            wait_until(lambda: not is_alive(process), 60, "the job's process to be removed")  # noqa: B023
+        try:
+            process = wait_until(lambda: job_processes(self.busy_worker()), 3)[0]
+            process.send_signal(number)
+        except (TimeoutError, psutil.NoSuchProcess):  # the jobs were quicker
+            return
+        wait_until(lambda: not is_alive(process), 60, "the job's process to be removed")
 
     def freeze(self, program):
         program.signal_family(signal.SIGSTOP)

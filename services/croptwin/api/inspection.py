@@ -44,7 +44,10 @@ def inspect_model(sources: Sources, options: Any, access: Access, folder: Path, 
     source, model = sources[0], folder / MODEL_FILE
     if len(sources) > 1 or isinstance(source, Mapping):
         raise InvalidOption("A model is one file, as `train` made it.")
-    path = download(str(source), folder, access) if is_url(source) else access.checked_path(local_path(source), folder)
+    if is_url(source):
+        path = download([str(source)], folder, access)[str(source)]
+    else:
+        path = access.checked_path(local_path(source), folder)
     check_readable(path)
     load_model(path)  # under the name that the caller knows, in case it is refused
     (shutil.move if path.is_relative_to(folder) else shutil.copyfile)(path, model)

@@ -20,7 +20,8 @@ SMOOTHINGS = ("none", *LADDERS)
 
 class AutoOrNumber(fields.Raw):
     def __init__(self, allowed: validate.Range) -> None:
-        super().__init__()
+        limits = {"minimum": allowed.min, "maximum": allowed.max, "exclusiveMaximum": not allowed.max_inclusive}
+        super().__init__(metadata={"oneOf": [{"type": "string", "enum": ["auto"]}, {"type": "number", **limits}]})
         self.number = fields.Float(validate=allowed)
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
