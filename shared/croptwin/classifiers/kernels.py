@@ -1,6 +1,5 @@
 """Kernels, written so that a block of values costs one matrix product and one function applied in place."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from croptwin.exponential import decay_in_place
 
 KERNELS = ("rbf", "linear", "polynomial", "sigmoid")
-BLOCK_VALUES = 2**17  # kernel values in a block, which then stays in the core's own cache
 
 
 @dataclass(frozen=True)
@@ -53,19 +51,9 @@ def usual_kernel(name: str, gamma: float) -> Kernel:
 
 
 def lift_samples(planes: np.ndarray) -> np.ndarray:
-    """(features + 2, n) from (features, n): each sample followed by 1 and its squared length."""
-    lifted = np.empty((len(planes) + 2, planes.shape[1]), planes.dtype)
-    lifted[:-2] = planes
-    lifted[-2] = 1
-    np.einsum("fn,fn->n", planes, planes, out=lifted[-1])
+    """(..., features + 2, n) from (..., features, n): each sample followed by 1 and its squared length."""
+    lifted = np.empty((*planes.shape[:-2], planes.shape[-2] + 2, planes.shape[-1]), planes.dtype)
+    lifted[..., :-2, :] = planes
+    lifted[..., -2, :] = 1
+    lifted[..., -1, :] = np.einsum("...fn,...fn->...n", planes, planes)
     return lifted
-
-
-def product_blocks(lifted_basis: np.ndarray, planes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """Columns of (features, n), and their (m, columns) products with a lifted basis. Each block overwrites the last."""
-    lifted, step = lift_samples(planes), max(64, BLOCK_VALUES // len(lifted_basis) // 64 * 64)
-    buffer = np.empty(len(lifted_basis) * step, np.result_type(lifted_basis, lifted))
-    for start in range(0, planes.shape[1], step):
-        block = lifted[:, start : start + step]
-        products = buffer[: len(lifted_basis) * block.shape[1]].reshape(len(lifted_basis), -1)
-        yield slice(start, start + step), np.matmul(lifted_basis, block, out=products)

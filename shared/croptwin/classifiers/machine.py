@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from croptwin.classifiers.kernels import Kernel, product_blocks
+from croptwin.classifiers.blocks import lifted_panels, product_blocks
+from croptwin.classifiers.kernels import Kernel
 
 RULES = ("nearest-plane", "largest", "votes")
 ABSENT_OUTPUT = -1e4  # the constant output of a class without samples, which then never wins
+PANEL_SAMPLES = 32  # OpenBLAS multiplies matrices this narrow without copying them first
 CHUNK_VALUES = 2**18  # features or outputs of the samples that are in hand at once
 
 
@@ -47,9 +49,11 @@ class KernelMachine:
         step = max(64, CHUNK_VALUES // max(len(planes), len(weights)) // 64 * 64)
         for start in range(0, planes.shape[1], step):
             chunk = planes[:, start : start + step]
-            outputs = np.empty((len(weights), chunk.shape[1]), chunk.dtype)
-            for columns, products in product_blocks(lifted_basis, chunk):
-                np.matmul(weights, self.kernel.activate(products), out=outputs[:, columns])
+            panels = lifted_panels(chunk, PANEL_SAMPLES)
+            by_panel = np.empty((len(panels), len(weights), PANEL_SAMPLES), chunk.dtype)
+            for some, products in product_blocks(lifted_basis, panels):
+                np.matmul(weights, self.kernel.activate(products), out=by_panel[some])
+            outputs = by_panel.transpose(1, 0, 2).reshape(len(weights), -1)[:, : chunk.shape[1]]
             outputs += bias
             scores[:, start : start + step] = self._apply_rule(outputs)
         return scores

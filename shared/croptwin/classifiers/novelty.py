@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from croptwin.classifiers.kernels import Kernel, lift_samples, product_blocks
+from croptwin.classifiers.blocks import lifted_panels, product_blocks
+from croptwin.classifiers.kernels import Kernel, lift_samples
 from croptwin.classifiers.subsets import even_subset, weighted_order
 
 PROTOTYPES = 192
+PANEL_SAMPLES = 512
 ROUND = 24
 FITTED_SAMPLES = 4000
 USUAL_SHARE = 0.97
@@ -23,10 +25,9 @@ class Novelty:
 
     def percent(self, planes: np.ndarray) -> np.ndarray:
         """(n,) from 0 to 100 for (features, n). It is 50 at the usual distance."""
-        nearest = np.empty(planes.shape[1], np.float32)
-        for columns, products in product_blocks(self._lifted, planes):
-            products.max(axis=0, out=nearest[columns])
-        distances = np.sqrt(np.abs(nearest))
+        panels = lifted_panels(planes, PANEL_SAMPLES)
+        nearest = np.concatenate([products.max(axis=1) for _, products in product_blocks(self._lifted, panels)])
+        distances = np.sqrt(np.abs(nearest.reshape(-1)[: planes.shape[1]]))
         return 100 * distances / (distances + np.float32(self.usual**0.5))
 
     @cached_property
