@@ -146,6 +146,17 @@ def test_a_service_that_never_answered_is_given_up_on_soon(monkeypatch):
         Client(key="key", retry_s=3600, transport=httpx.MockTransport(refuse)).job("any")
 
 
+@pytest.mark.parametrize("body", [b'{"title": "No upstream"}', b"[]", b""])
+def test_a_proxys_own_problem_document_is_retried_or_reported(body):
+    statuses = iter([503, 403])
+
+    def proxy(request):
+        return httpx.Response(next(statuses), content=body, headers={"Content-Type": "application/problem+json"})
+
+    with pytest.raises(ServiceError, match="403 Forbidden"):
+        Client(key="key", transport=httpx.MockTransport(proxy)).job("any")
+
+
 def test_a_job_can_time_out_fail_or_be_dismissed(desk):
     client = client_of(desk.api)
     failing, dismissed, done = (client.submit("extract-features", scene=desk.scene) for _ in range(3))

@@ -1,6 +1,6 @@
 """What the client raises."""
 
-from typing import Any
+from contextlib import suppress
 
 import httpx
 
@@ -32,10 +32,8 @@ def problem_name(uri: str) -> str:
 
 
 def refusal(reply: httpx.Response) -> ServiceError:
-    if not reply.headers.get("Content-Type", "").startswith("application/problem+json"):  # from a proxy
-        moved = f" Its address is now {reply.headers['Location']}." if reply.has_redirect_location else ""
-        return ServiceError(
-            f"{reply.url} answered {reply.status_code} {reply.reason_phrase}.{moved}", reply.status_code
-        )
-    problem: dict[str, Any] = reply.json()
-    return ServiceError(problem["detail"], reply.status_code, problem_name(problem["type"]), problem["request_id"])
+    with suppress(ValueError, KeyError, TypeError):  # a proxy's answer is not one of croptwin's problem documents
+        problem = reply.json()
+        return ServiceError(problem["detail"], reply.status_code, problem_name(problem["type"]), problem["request_id"])
+    moved = f" Its address is now {reply.headers['Location']}." if reply.has_redirect_location else ""
+    return ServiceError(f"{reply.url} answered {reply.status_code} {reply.reason_phrase}.{moved}", reply.status_code)
