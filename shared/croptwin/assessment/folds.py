@@ -54,6 +54,7 @@ def spatial_folds(
 
     def folds_at(side_px: int) -> Folds:
         cells = anchors // side_px
+        cells -= cells.min(axis=0)
         groups = np.unique(cells[:, 0] * (cells[:, 1].max() + 1) + cells[:, 1], return_inverse=True)[1]
         return Folds(
             deal_groups(groups, classes, random), groups, "fields" if whole.mean() >= 0.5 else "blocks", side_px

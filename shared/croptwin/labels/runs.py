@@ -7,6 +7,7 @@ import numpy as np
 from rasterio.windows import Window
 
 STRIP_PIXELS = 4_000_000
+SAME_FIELD_SHARE = 0.25  # of the smaller of two labels; neighbours that were drawn carelessly share less
 
 
 class Runs(NamedTuple):
@@ -111,14 +112,32 @@ def connected_regions(runs: Runs) -> np.ndarray:
     abutting = np.flatnonzero(ends[:-1] == starts[1:])
     above, below = np.concatenate([above, abutting]), np.concatenate([below, abutting + 1])
 
-    roots = np.arange(len(order))
-    while len(above):
-        np.minimum.at(roots, np.maximum(above, below), np.minimum(above, below))
+    regions = np.empty(len(order), np.int64)
+    regions[order] = joined_sets(len(order), above, below)
+    return regions
+
+
+def overlapping_owners(runs: Runs) -> np.ndarray:
+    """(pairs, 2): owners that share so many pixels that they are two drawings of one field."""
+    stride = int(runs.ends.max(initial=0)) + 1
+    runs = runs.take(np.argsort(runs.rows * stride + runs.starts, kind="stable"))
+    starts, ends = runs.rows * stride + runs.starts, runs.rows * stride + runs.ends
+    reach = np.maximum.accumulate(ends)
+    later = np.flatnonzero(starts[1:] < reach[:-1]) + 1
+    pairs = np.column_stack([runs.owners[later], runs.owners[np.searchsorted(reach, reach[later - 1])]])
+    pairs, numbers = np.unique(np.sort(pairs, axis=1), axis=0, return_inverse=True)
+    shared = np.bincount(numbers.ravel(), np.minimum(ends[later], reach[later - 1]) - starts[later])
+    return pairs[shared >= SAME_FIELD_SHARE * np.bincount(runs.owners, runs.lengths)[pairs].min(axis=1)]
+
+
+def joined_sets(count: int, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """A set for each of `count` items, when `ones[i]` is joined to `others[i]`. Sets are numbered by first item."""
+    roots = np.arange(count)
+    while len(ones):
+        np.minimum.at(roots, np.maximum(ones, others), np.minimum(ones, others))
         while not np.array_equal(higher := roots[roots], roots):
             roots = higher
-        above, below = roots[above], roots[below]
-        apart = above != below
-        above, below = above[apart], below[apart]
-    regions = np.empty(len(order), np.int64)
-    regions[order] = (np.cumsum(roots == np.arange(len(roots))) - 1)[roots]
-    return regions
+        ones, others = roots[ones], roots[others]
+        apart = ones != others
+        ones, others = ones[apart], others[apart]
+    return (np.cumsum(roots == np.arange(count)) - 1)[roots]

@@ -31,6 +31,10 @@ class LabelledPixels:
     kind: str
     warnings: list[str]
 
+    @property
+    def places(self) -> np.ndarray:
+        return np.column_stack([self.rows, self.cols])
+
 
 def place_labels(labels: Labels, grid: Grid) -> Regions:
     regions = raster_regions(labels, grid) if labels.kind == "raster" else feature_regions(labels, grid)

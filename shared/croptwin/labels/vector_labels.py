@@ -15,7 +15,7 @@ from croptwin.labels.limits import MAX_CROSSINGS, MAX_RUNS, check_limit
 from croptwin.labels.options import LabelOptions
 from croptwin.labels.placement import bounds_of, place
 from croptwin.labels.repair import usable_geometries
-from croptwin.labels.runs import Runs, join_runs, settle_overlaps, strips
+from croptwin.labels.runs import Runs, join_runs, joined_sets, overlapping_owners, settle_overlaps, strips
 from croptwin.labels.shapes import Shapes
 from croptwin.labels.table import Table, find_column
 from croptwin.labels.wording import counted, listed, quoted
@@ -91,6 +91,7 @@ def feature_regions(labels: Labels, grid: Grid) -> Regions:
     is_inside = ((lows >= 0) & (highs <= (grid.width, grid.height))).all(axis=1)
     is_plot = is_inside & ~features_of(held.owners)[features]
     rivals = held.owners[meets(held, disputed)] if len(disputed.owners) else disputed.owners
+    twins = overlapping_owners(held) if held.lengths.sum() > runs.lengths.sum() else np.zeros((0, 2), int)
     del held
     if is_plot.any():
         plots = middle_pixels(shapes, is_plot, grid)
@@ -110,8 +111,12 @@ def feature_regions(labels: Labels, grid: Grid) -> Regions:
     for text, which in remarks.items():
         if named := [ids[index] for index in np.flatnonzero(which)]:
             warnings.append(f"{text.format(counted(len(named), 'label'))}: {listed(named)}.")
-    owners = (np.cumsum(is_kept) - 1)[runs.owners]
-    return Regions(runs._replace(owners=owners), classes[is_kept], features[is_kept], warnings)
+    # Two drawings of one field are one region, or validation would hold out one and train on the other.
+    twins = twins[is_kept[twins].all(axis=1) & (classes[twins[:, 0]] == classes[twins[:, 1]])]
+    numbers = np.cumsum(is_kept) - 1
+    regions = joined_sets(int(is_kept.sum()), *numbers[twins].T)
+    firsts = np.flatnonzero(is_kept)[np.unique(regions, return_index=True)[1]]
+    return Regions(runs._replace(owners=regions[numbers[runs.owners]]), classes[firsts], features[firsts], warnings)
 
 
 def polygon_runs(shapes: Shapes, grid: Grid, source: str) -> list[Runs]:

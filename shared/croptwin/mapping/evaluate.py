@@ -15,7 +15,6 @@ from croptwin.assessment.metrics import accuracy_report, confusion_matrix
 from croptwin.assessment.resampling import accuracy_interval
 from croptwin.errors import AmbiguousInput, UnusableLabels
 from croptwin.fields.files import free_name, write_csv
-from croptwin.labels.crs import reproject
 from croptwin.labels.labels import Labels
 from croptwin.labels.legend import LabelClass, Legend
 from croptwin.labels.runs import Runs, expand, strips
@@ -23,6 +22,7 @@ from croptwin.labels.sampling import place_labels
 from croptwin.labels.wording import counted, quoted
 from croptwin.mapping.adjusted_areas import adjusted_areas, is_sample
 from croptwin.mapping.class_map import ClassMap
+from croptwin.mapping.ground import are_comparable, pixels_on
 from croptwin.mapping.rasters import RasterWriter, aux_path
 from croptwin.mapping.run import Run
 from croptwin.options import choice, option
@@ -151,26 +151,17 @@ def within(runs: Runs, strip: Window) -> Runs:
 
 def training_test(held_out: Sequence[HeldOut], grid: Grid) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """Whether pixels of `grid` lie on training labels. The ground counts, so a cut or resampled scene hides nothing."""
-    placed = [scene for scene in held_out if scene.grid == grid or (scene.grid.crs and grid.crs)]
-    scenes = [(scene.grid, by_row(scene.runs)) for scene in placed]
+    scenes = [(scene.grid, by_row(scene.runs)) for scene in held_out if are_comparable(scene.grid, grid)]
 
     def was_trained(rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
         trained = np.zeros(len(rows), bool)
         for own, runs in scenes:
-            own_rows, own_cols = (rows, cols) if own == grid else pixels_on(own, grid, rows, cols)
+            own_rows, own_cols = pixels_on(own, grid, np.column_stack([rows, cols])).T
             top, bottom = own_rows.min(), own_rows.max() + 1
             trained |= within(runs, Window(0, top, own.width, bottom - top)).find(own_rows, own_cols) >= 0
         return trained
 
     return was_trained
-
-
-def pixels_on(other: Grid, grid: Grid, rows: np.ndarray, cols: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pixel of `other` under the centre of each pixel of `grid`, or one just beyond its edge."""
-    x, y = reproject(np.column_stack(grid.transform @ (cols + 0.5, rows + 0.5)), grid.crs, other.crs).T
-    with np.errstate(invalid="ignore"):
-        across, down = np.floor(np.nan_to_num(~other.transform @ (x, y), nan=-1))
-    return down.clip(-1, other.height).astype(np.int64), across.clip(-1, other.width).astype(np.int64)
 
 
 def left_out_warnings(counts: dict[str, int]) -> list[str]:

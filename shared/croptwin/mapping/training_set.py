@@ -1,6 +1,5 @@
 """The labelled pixels of one or more scenes, with their features."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from croptwin.features.recipe import Recipe, fit_recipe
 from croptwin.labels.labels import Labels
 from croptwin.labels.legend import Legend, merge_legends
 from croptwin.labels.sampling import LabelledPixels, sample_labels
+from croptwin.mapping.ground import Ground
 from croptwin.mapping.options import SMOOTHINGS, TrainOptions
 from croptwin.mapping.probes import Probes, join_probes, probe_scene
 from croptwin.mapping.run import Run
@@ -27,14 +27,13 @@ ENOUGH_INTERIOR = 9
 FIELD_PIXELS = (4, 50_000)
 DOMINANT_SHARE = 0.2
 ENCLOSED_REGIONS = 3
-SCENES_APART_PX = 2**17
 
 
 @dataclass(frozen=True)
 class TrainingSet:
     """The arrays are by sample, scene after scene; `labelled` has each scene's own share of them.
 
-    `places` and `mapped` lay the scenes far apart on one plane. `trainable` leaves out the mixed pixels at a polygon's
+    `places` and `mapped` lie on one plane for all the scenes. `trainable` leaves out the mixed pixels at a polygon's
     edge, which validation still scores. `fields` numbers the field that a sample lies in, or is -1.
     """
 
@@ -81,7 +80,7 @@ def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOpt
         probed = []
         for at, (reader, pixels) in enumerate(zip(readers, drawn, strict=True)):
             step = run.during(at / len(pairs), (at + 1) / len(pairs))
-            probed.append(probe_scene(reader, recipe, _places(pixels), groups, smoothings_of(options), step))
+            probed.append(probe_scene(reader, recipe, pixels.places, groups, smoothings_of(options), step))
 
     labelled = [
         _with_data(pixels, probes.valid, move) for pixels, probes, move in zip(drawn, probed, moves, strict=True)
@@ -91,8 +90,7 @@ def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOpt
     legend, renumber, class_warnings = _classes_with_pixels(legend, classes)
     labelled = [replace(pixels, classes=renumber[pixels.classes]) for pixels in labelled]
 
-    grids = [scene.grid for scene in scenes]
-    origins = [np.array([0, grids.index(grid) * SCENES_APART_PX]) for grid in grids]
+    ground = Ground([scene.grid for scene in scenes], labelled)
     warnings = [
         *(warning for scene in scenes for warning in scene.warnings),
         *(warning for _, labels in pairs for warning in labels.warnings),
@@ -111,15 +109,11 @@ def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOpt
         classes=renumber[classes],
         weights=np.concatenate([pixels.weights for pixels in labelled]),
         trainable=np.concatenate([_trainable(pixels) for pixels in labelled]),
-        places=np.concatenate([_places(pixels) + origin for pixels, origin in zip(labelled, origins, strict=True)]),
-        fields=np.where(np.concatenate([_in_fields(pixels) for pixels in labelled]), _shared_regions(labelled), -1),
-        mapped=np.concatenate([survey.places + origin for survey, origin in zip(surveys, origins, strict=True)]),
+        places=ground.places([pixels.places for pixels in labelled]),
+        fields=ground.fields([_in_fields(pixels) for pixels in labelled]),
+        mapped=ground.places([survey.places for survey in surveys]),
         warnings=list(dict.fromkeys(warnings)),
     )
-
-
-def _places(pixels: LabelledPixels) -> np.ndarray:
-    return np.column_stack([pixels.rows, pixels.cols])
 
 
 def _with_data(pixels: LabelledPixels, valid: np.ndarray, move: np.ndarray) -> LabelledPixels:
@@ -157,24 +151,10 @@ def _in_fields(pixels: LabelledPixels) -> np.ndarray:
     """False for points, and for a raster's regions that are a landscape: huge, or dominant and wrapped round others."""
     if pixels.kind != "raster":
         return np.full(len(pixels.rows), pixels.kind == "polygons")
-    sizes, places = pixels.region_sizes, _places(pixels).astype(np.float32)
+    sizes, places = pixels.region_sizes, pixels.places.astype(np.float32)
     is_field = (sizes >= FIELD_PIXELS[0]) & (sizes <= FIELD_PIXELS[1])
     present, firsts = np.unique(pixels.regions, return_index=True)
     for region in present[(is_field & (sizes > DOMINANT_SHARE * sizes.sum()))[present]]:
         hull, others = cv2.convexHull(places[pixels.regions == region]), places[firsts[present != region]].tolist()
         is_field[region] = sum(cv2.pointPolygonTest(hull, place, False) > 0 for place in others) < ENCLOSED_REGIONS
     return is_field[pixels.regions]
-
-
-def _shared_regions(labelled: Sequence[LabelledPixels]) -> np.ndarray:
-    """Region numbers over all scenes. A field that is labelled in two scenes is one region, or it would leak."""
-    numbers: dict[tuple[str, int], int] = {}
-    regions = []
-    for pixels in labelled:
-        parts: Counter[str] = Counter()
-        own = []
-        for name in pixels.region_names:
-            own.append(numbers.setdefault((name, parts[name]), len(numbers)))
-            parts[name] += 1
-        regions.append(np.array(own)[pixels.regions])
-    return np.concatenate(regions)
