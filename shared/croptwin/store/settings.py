@@ -56,7 +56,7 @@ class Settings:
     worker_slots: int = option(2, Whole(1, 256), "Jobs or parts that a worker runs at once.")
     job_seconds: float = option(6 * 3600.0, seconds(), "Time limit of one job or part.")
     job_memory_mb: int = option(8192, amount(), "Memory limit of one job or part.")
-    part_pixels: int = option(2**23, amount(), "The size of the parts that a large scene is cut into.")
+    part_pixels: int = option(6_000_000, amount(), "The size of the parts that a large scene is cut into.")
     lease_seconds: float = option(30.0, seconds(), "Silence after which a worker's part goes to another.")
     publish_seconds: float = option(6 * 3600.0, seconds(), "Time allowed for moving finished files into storage.")
     disk_reserve_mb: int = option(512, amount(0), "Free space that large uploads and jobs may not use.")
