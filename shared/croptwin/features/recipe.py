@@ -38,9 +38,9 @@ class Recipe:
 
 def fit_recipe(patches: Sequence[Pixels], options: FeatureOptions) -> Recipe:
     """Fit on a sample of the scene. Neighbours within a patch show how noisy each band is."""
-    sample = np.concatenate([_where(patch.values, patch.valid) for patch in patches], axis=1)
-    if not sample.size:
+    if not any(patch.valid.any() for patch in patches):
         raise InputError("The scene has no valid pixel. Check its nodata value, cloud mask and area of interest.")
+    sample = np.concatenate([_where(patch.values, patch.valid) for patch in patches], axis=1)
     present = ~np.isnan(sample)
     counts = np.maximum(present.sum(axis=1), 1)
     mean = (np.where(present, sample, 0).sum(axis=1, dtype=np.float64) / counts).astype(np.float32)
