@@ -17,6 +17,7 @@ from croptwin.mapping.rasters import RasterWriter
 from croptwin.scenes.grid import Grid
 from tests.labels import base
 from tests.labels.base import CODES, GRID, NAMES, PIXEL_GRID, burnt, register, write_raster, write_text
+from tests.scenes.imagery import write_netcdf
 
 COLOURS = [(200, 180, 0), (0, 120, 0), (250, 220, 130)]
 
@@ -136,6 +137,13 @@ def test_netcdf_flags_name_the_classes(tmp_path):
     labels = register(tmp_path, tmp_path / "b.nc")
     assert labels.legend.names == NAMES
     assert np.array_equal(burnt(labels), CODES)
+
+
+def test_netcdf_with_x_before_y_is_refused_rather_than_read_transposed(tmp_path):
+    axes = {"x": ([5, 15, 25], "m"), "y": ([25, 15, 5], "m")}
+    path = write_netcdf(tmp_path / "a.nc", {"crop": (("x", "y"), np.arange(9, dtype="int16").reshape(3, 3))}, axes)
+    with pytest.raises(UnusableLabels, match="dimensions x, y"):
+        register(tmp_path, path)
 
 
 def test_codes_of_one_name_are_one_class_and_one_region(tmp_path):

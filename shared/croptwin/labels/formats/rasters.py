@@ -23,7 +23,7 @@ from croptwin.scenes.datasets import dataset_source
 from croptwin.scenes.envi import Header
 from croptwin.scenes.grid import Grid
 from croptwin.sources.archives import gunzip
-from croptwin.sources.gdal import damaged, envi_header, open_raster, raster_driver
+from croptwin.sources.gdal import damaged, envi_header, open_raster, parse_errors, raster_driver
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,24 @@ def array_raster(path: Path, layer: str | None) -> ClassRaster:
 def netcdf_variable(path: Path, layer: str | None) -> str | None:
     with open_raster(path) as dataset:
         variables = [name.rpartition(":")[2] for name in dataset.subdatasets]
-    return variables[pick(variables, layer, path.name, "variables")] if variables else None
+    chosen = variables[pick(variables, layer, path.name, "variables")] if variables else None
+    check_axis_order(path, chosen)
+    return chosen
+
+
+def check_axis_order(path: Path, name: str | None) -> None:
+    """GDAL takes the last two dimensions for rows and columns, whatever they are."""
+    from croptwin.scenes.cf import spatial_axes
+    from croptwin.scenes.variables import open_variables
+
+    with parse_errors(path.name), open_variables(path) as variables:
+        for own in variables.values():
+            usual = (None, (len(own.shape) - 2, len(own.shape) - 1))
+            if (name is None or own.name == name.lstrip("/")) and spatial_axes(own, variables) not in usual:
+                raise UnusableLabels(
+                    f"{own.name} in {path.name} has the dimensions {', '.join(own.dimensions)}. "
+                    "A label raster needs y and then x as its last two. Transpose it, or save it as a GeoTIFF."
+                )
 
 
 def class_band(dataset: Any, source: str, layer: str | None) -> int:
