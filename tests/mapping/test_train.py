@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from croptwin.assessment.held_out import load_held_out
-from croptwin.errors import InvalidOption, UnusableLabels
+from croptwin.errors import InvalidOption, LimitExceeded, UnusableLabels
 from croptwin.mapping.fitting import Fitter
 from croptwin.mapping.model import load_model
 from croptwin.mapping.options import TrainOptions
@@ -11,6 +11,7 @@ from croptwin.mapping.search import search_candidates
 from croptwin.mapping.train import train
 from croptwin.mapping.training_set import gather_training_set
 from croptwin.mapping.validation import make_folds
+from croptwin.mapping.workload import check_workload
 from croptwin.options import load_options
 from tests.mapping.plots import QUICK, plots, read, report_of
 
@@ -153,3 +154,23 @@ def test_a_wall_to_wall_raster_with_one_huge_region_is_validated_in_blocks(desk)
     validation = report_of(trained)["validation"]
     assert (validation["method"], validation["not_validated"]) == ("blocks", [])
     assert validation["overall_accuracy"] > 0.95
+
+
+def test_options_that_multiply_into_hours_of_work_are_refused(desk):
+    values, truth, _ = plots(side=10)
+    with pytest.raises(LimitExceeded, match=r"14,400 samples .* basis of 4,096.* max_samples=11920"):
+        desk.train(desk.scene(values), truth, basis_size=4096, max_samples=200_000)
+
+
+@pytest.mark.parametrize(
+    ("samples", "classes", "values", "basis_size", "advice"),
+    [
+        (200_000, 1000, 9, 8, "max_samples=20000"),
+        (200_000, 2, 4096, 8, "max_samples=131072"),
+        (9000, 300, 9, 4096, "basis_size=2987"),
+    ],
+)
+def test_each_product_of_sizes_has_a_limit_that_the_defaults_stay_within(samples, classes, values, basis_size, advice):
+    with pytest.raises(LimitExceeded, match=advice):
+        check_workload(samples, classes, values, TrainOptions(basis_size=basis_size))
+    check_workload(TrainOptions().max_samples, classes, values, TrainOptions())

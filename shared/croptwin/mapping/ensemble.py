@@ -71,5 +71,7 @@ def probe_scores(
     sources = [probes.sources[smoothing][pixels] for smoothing in smoothings]
     points = np.unique(np.hstack(sources))
     tables = (member.scaling.table(probes.table(member.scaling.groups, points)) for member in members)
-    scores = np.sum([member.scores(table.T) for member, table in zip(members, tables, strict=True)], axis=0)
+    scores = np.zeros((members[0].machine.class_count, len(points)), np.float32)
+    for member, table in zip(members, tables, strict=True):
+        scores += member.scores(table.T)
     return np.array([scores[:, np.searchsorted(points, drawn)].mean(axis=2) for drawn in sources])

@@ -12,9 +12,9 @@ from croptwin.features.planes import FeatureSet, feature_sets
 from croptwin.mapping.ensemble import Member, fit_scaling
 from croptwin.mapping.options import TrainOptions
 from croptwin.mapping.training_set import TrainingSet
+from croptwin.mapping.workload import BASIS_PER_CLASS
 
 QUICK_BASIS = 224
-BASIS_PER_CLASS = 2
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,9 @@ def save_model(model: Model, path: Path) -> None:
     arrays: dict[str, Any] = {f"recipe.{name}": getattr(model.recipe, name) for name in _RECIPE_ARRAYS}
     for at, member in enumerate(model.members):
         arrays |= {f"{at}.{name}": getattr(member.scaling, name) for name in ("mean", "factor")}
-        arrays |= {f"{at}.{name}": getattr(member.machine, name) for name in ("basis", "weights", "bias")}
+        arrays |= {f"{at}.{name}": getattr(member.machine, name) for name in ("basis", "bias")}
+        # Prediction rounds them so anyway, and a blend of one-vs-one machines then stays within MAX_MODEL_BYTES.
+        arrays[f"{at}.weights"] = member.machine.weights.astype(np.float32)
     with path.open("wb") as file:
         encoded = np.frombuffer(json.dumps(header, allow_nan=False).encode(), np.uint8)
         np.savez(file, header=encoded, prototypes=model.novelty.prototypes, **arrays)

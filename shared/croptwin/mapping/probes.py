@@ -82,6 +82,11 @@ def probe_scene(
     return join_probes(pieces).take(np.argsort(np.concatenate(clusters)))
 
 
+def points_per_pixel(smoothings: Sequence[str]) -> int:
+    """At most: the pixel itself, and the draws for each smoothing."""
+    return 1 + DRAWS * sum(scale in LADDERS for scale in smoothings)
+
+
 def halo_for(groups: FeatureSet, recipe: Recipe, smoothings: Sequence[str]) -> int:
     """Smoothing reaches scores, which reach features, which reach pixels."""
     return reach_px(groups, recipe.options) + smoothing_reach_px(smoothings)

@@ -8,17 +8,18 @@ import cv2
 import numpy as np
 
 from croptwin.errors import UnusableLabels
-from croptwin.features.planes import feature_sets, groups_in
+from croptwin.features.planes import feature_sets, groups_in, plane_names
 from croptwin.features.recipe import Recipe, fit_recipe
 from croptwin.labels.labels import Labels
 from croptwin.labels.legend import Legend, merge_legends
 from croptwin.labels.sampling import LabelledPixels, sample_labels
 from croptwin.mapping.ground import Ground
 from croptwin.mapping.options import SMOOTHINGS, TrainOptions
-from croptwin.mapping.probes import Probes, join_probes, probe_scene
+from croptwin.mapping.probes import Probes, join_probes, points_per_pixel, probe_scene
 from croptwin.mapping.run import Run
 from croptwin.mapping.survey import survey_scene
 from croptwin.mapping.tiling import one_core_each
+from croptwin.mapping.workload import check_workload
 from croptwin.scenes.matching import ExpectedInput, match_scene
 from croptwin.scenes.reader import SceneReader
 from croptwin.scenes.scene import Scene
@@ -77,6 +78,9 @@ def gather_training_set(pairs: Sequence[tuple[Scene, Labels]], options: TrainOpt
         run.progress(0, "Sampling the scene")
         surveys = [survey_scene(reader) for reader in readers]
         recipe = fit_recipe([patch for survey in surveys for patch in survey.patches], options)
+        planes = sum(len(plane_names(group, recipe, expected.bands)) for group in groups)
+        values_per_sample = planes * points_per_pixel(smoothings_of(options))
+        check_workload(sum(len(pixels.rows) for pixels in drawn), len(legend.classes), values_per_sample, options)
         probed = []
         for at, (reader, pixels) in enumerate(zip(readers, drawn, strict=True)):
             step = run.during(at / len(pairs), (at + 1) / len(pairs))
