@@ -141,3 +141,48 @@ def test_extract_features_writes_the_chosen_families(small_farm, tmp_path):
 def test_the_manual_names_every_option():
     manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     assert [field.name for kind in MAP_OPTIONS for field in fields(kind) if f"`{field.name}" not in manual] == []
+
+
+@pytest.fixture
+def mapped_folder(small_farm, tmp_path):
+    out, extras = tmp_path / "map", ("--fields", small_farm.fields, "--set", "probabilities=true")
+    assert run("map", small_farm.scene, "--labels", small_farm.labels, *QUICK, *extras, "--out", out).exit_code == 0
+    return out
+
+
+def test_a_new_map_leaves_nothing_of_the_earlier_one_and_all_that_is_the_users(small_farm, mapped_folder):
+    for name in ("fields.parquet", "classes.tif.ovr"):
+        (mapped_folder / name).write_text("not croptwin's")
+    before = {path.name for path in mapped_folder.iterdir()}
+    again = run("classify", small_farm.scene, "--model", mapped_folder / "model.croptwin", "--out", mapped_folder)
+    assert again.exit_code == 0, again.output
+    gone = before - {path.name for path in mapped_folder.iterdir()}
+    assert gone == {"fields.csv", "fields.geojson", "probabilities.tif", "classes.tif.ovr"}
+
+
+def test_a_maps_folder_takes_no_other_report_and_no_map_of_another_model(small_farm, mapped_folder, tmp_path):
+    before = {path: path.read_bytes() for path in mapped_folder.iterdir()}
+    other = tmp_path / "other"
+    run("map", small_farm.scene, "--labels", small_farm.labels, *QUICK, "--set", "seed=1", "--out", other)
+    assert "that of the map" in run("sample-points", other, "--out", mapped_folder).stderr
+    classified = run("classify", small_farm.scene, "--model", other / "model.croptwin", "--out", mapped_folder)
+    assert "holds another model" in classified.stderr
+    assert {path: path.read_bytes() for path in mapped_folder.iterdir()} == before
+
+
+def test_an_out_folder_that_cannot_take_the_results_is_refused(small_farm, tmp_path):
+    (tmp_path / "features.tif").mkdir()
+    for out, cause in ((tmp_path, "a folder of that name"), (tmp_path / "caf\udce9", "UTF-8")):
+        result = run("extract-features", small_farm.scene, "--set", "features=bands", "--out", out)
+        assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_a_damaged_file_of_an_earlier_result_is_named(small_farm, mapped_folder, tmp_path):
+    labels = ("--labels", small_farm.fields, "--label-column", "declared_crop")
+    for path in (mapped_folder / "held_out.npz", mapped_folder / "classes.tif"):
+        whole = path.read_bytes()
+        for size in (0, 3, 300, len(whole) * 3 // 4):
+            path.write_bytes(whole[:size])
+            result = run("evaluate", mapped_folder, *labels, "--out", tmp_path / "score")
+            assert (result.exit_code, path.name in result.stderr) == (2, True)
+        path.write_bytes(whole)

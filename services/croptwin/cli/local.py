@@ -9,7 +9,7 @@ import click
 from croptwin.assessment.held_out import load_held_out
 from croptwin.cli import arguments
 from croptwin.cli.terminal import show_report, show_warnings
-from croptwin.cli.workspace import HELD_OUT_FILE, held_out_in, local_run, read_report
+from croptwin.cli.workspace import HELD_OUT_FILE, check_no_other_model, held_out_in, local_run, read_report
 from croptwin.labels.boundaries import Fields, register_fields
 from croptwin.labels.options import FieldOptions, LabelOptions
 from croptwin.labels.register import register_labels
@@ -75,6 +75,7 @@ def classify_scene(
     """Map the scene with a trained model. Several SCENE files are stacked in the order given."""
     scene_options, field_options, options = share_options(settings, SceneOptions, FieldOptions, ClassifyOptions)
     model = load_model(model_file)
+    check_no_other_model(out, model_file)
     held_out = held_out_in(model_file.parent, model.report)
     with local_run(out, [*scene_files, *field_files]) as (run, scratch):
         scene = register_scene(scene_files, scratch / "scene", scene_options)

@@ -5,6 +5,7 @@ It shows where the caller's fields lie, so it is kept beside a model and never i
 
 import hashlib
 import json
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,14 @@ def save_held_out(scenes: Sequence[HeldOut], path: Path) -> None:
 
 
 def load_held_out(path: Path) -> list[HeldOut]:
-    with np.load(path) as stored:
+    try:
+        return _read_held_out(path)
+    except (OSError, EOFError, zipfile.BadZipFile, RuntimeError, LookupError, TypeError, ValueError) as error:
+        raise UnreadableFile(f"{path.name} is damaged. Train again, or remove it to do without.") from error
+
+
+def _read_held_out(path: Path) -> list[HeldOut]:
+    with path.open("rb") as file, np.load(file) as stored:
         header = json.loads(stored["header"].tobytes())
         if header["format_version"] != FORMAT_VERSION:
             raise UnreadableFile(f"{path.name} was written by another version of croptwin. Train the model again.")

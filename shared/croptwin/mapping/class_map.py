@@ -3,18 +3,20 @@
 import hashlib
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import rasterio
-from rasterio.errors import NotGeoreferencedWarning
+from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
 from rasterio.windows import Window
 
 from croptwin.labels.legend import Legend
 from croptwin.labels.runs import strips
 from croptwin.scenes.grid import Grid
+from croptwin.sources.gdal import damaged
 
 
 class Census(NamedTuple):
@@ -55,6 +57,12 @@ class ClassMap:
         return Census(np.array(counts), digest.hexdigest())
 
 
-def _opened(path: Path) -> rasterio.DatasetReader:
-    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-        return rasterio.open(path, driver="GTiff")
+@contextmanager
+def _opened(path: Path) -> Iterator[rasterio.DatasetReader]:
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            dataset = rasterio.open(path, driver="GTiff")
+        with dataset:
+            yield dataset
+    except RasterioIOError as error:
+        raise damaged(path.name) from error

@@ -142,6 +142,7 @@ class _Mapper:
         report = self._report(here)
         if self.tally:
             outputs |= self._answer_fields(self.tally, here, report, run.out)
+        report["data_files"] = sorted(path.name for path in outputs.values())
         outputs["report"] = write_report(report, run.out)
         picture = quicklook(self.scene, run.access)
         return outputs | write_report_page(report, picture, outputs["classes"], outputs["confidence"], legend, run.out)
