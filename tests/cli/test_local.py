@@ -1,4 +1,5 @@
 import csv
+import signal
 import subprocess
 import sys
 from dataclasses import fields
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 
 from croptwin.cli.local import MAP_OPTIONS
 from croptwin.cli.main import COMMANDS, croptwin
-from croptwin.cli.workspace import read_report
+from croptwin.cli.workspace import local_run, read_report
 from croptwin.mapping.simulated_farm import simulate_farm
 from tests.mapping.plots import read
 
@@ -186,3 +187,13 @@ def test_a_damaged_file_of_an_earlier_result_is_named(small_farm, mapped_folder,
             result = run("evaluate", mapped_folder, *labels, "--out", tmp_path / "score")
             assert (result.exit_code, path.name in result.stderr) == (2, True)
         path.write_bytes(whole)
+
+
+@pytest.mark.parametrize(("number", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, SystemExit)])
+def test_a_run_that_is_stopped_leaves_nothing(tmp_path, number, raised):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    with pytest.raises(raised), local_run(tmp_path, []) as (stopped, _):
+        (stopped.out / "classes.tif").write_text("half")
+        signal.raise_signal(number)
+    signal.signal(signal.SIGINT, previous)
+    assert not list(tmp_path.iterdir())

@@ -2,6 +2,8 @@
 
 import filecmp
 import json
+import signal
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,12 +30,22 @@ def local_run(out: Path, inputs: Sequence[str | Path]) -> Iterator[tuple[Run, Pa
         raise InputError(f"Cannot write in {out.absolute().as_posix()!a}: GDAL needs a path in UTF-8.") from error
     except OSError as error:
         raise InputError(f"Cannot write in {out}: {error.strerror}.") from error
-    with folder:
+    with _unwinding_on_sigterm(), folder:
         results = Path(folder.name, "results")
         results.mkdir()
         with progress_bar() as progress:
             yield Run(results, progress), Path(folder.name)
         _publish(results, out, {Path(name).resolve() for name in inputs})
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Otherwise `kill` or `timeout` would leave the hidden scratch folder, which can hold a whole scene."""
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _publish(results: Path, out: Path, inputs: set[Path]) -> None:
