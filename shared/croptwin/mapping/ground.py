@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -65,11 +66,15 @@ class Ground:
 
     def _cut_fields(self, scene: int, other: int) -> Iterator[tuple[int, int]]:
         """Regions under one id that lie side by side, as when the border between two tiles cuts a field."""
-        ours, theirs = self._named_regions(scene), self._named_regions(other)
+        ours, theirs = self._by_name[scene], self._by_name[other]
         for name in ours.keys() & theirs.keys():
             (region, centre, side_px), (other_region, other_centre, other_side_px) = ours[name], theirs[name]
             if np.hypot(*(centre - other_centre)) <= 2 * (side_px + other_side_px):
                 yield region, other_region
+
+    @cached_property
+    def _by_name(self) -> list[dict[str, tuple[int, np.ndarray, float]]]:
+        return [self._named_regions(scene) for scene in range(len(self.grids))]
 
     def _named_regions(self, scene: int) -> dict[str, tuple[int, np.ndarray, float]]:
         """The number, centre and side of each sampled region that has a name of its own."""
