@@ -2,7 +2,6 @@
 
 import signal
 import stat
-import subprocess
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from datetime import timedelta
 
@@ -14,21 +13,12 @@ from sqlalchemy import update
 
 from croptwin.store.tables import Job, Resource, now
 from tests.deployments import QUICK_TRAINING, Api, Deployment, expect, problem
+from tests.faults.full_disk import on_a_small_disk
 from tests.faults.inflictions import end, job_processes
 from tests.servers import wait_until
 
 LIMITS = {"job_seconds": 6, "job_memory_mb": 450, "max_upload_mb": 100, "disk_reserve_mb": 8, "result_days": 1}
 LIMITS |= {"api_threads": 8, "inspections": 2}
-
-
-def on_a_small_disk(folder):
-    """The start of a command that sees `folder` as a 48 MB disk of its own, or nothing if that cannot be had."""
-    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=48m none "$0" && exec "$@"']
-    try:
-        subprocess.run([*prefix, folder, "true"], check=True, capture_output=True)
-    except (OSError, subprocess.CalledProcessError):
-        return []
-    return [*prefix, str(folder)]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +27,7 @@ def confined(tmp_path_factory):
     deployment = Deployment(
         tmp_path_factory.mktemp("confined"), storage_url=storage, allowed_hosts="127.0.0.1", **LIMITS
     )
-    deployment.small_disk = on_a_small_disk(storage)
+    deployment.small_disk = on_a_small_disk(storage, 48)
     deployment.front.command[:0] = deployment.small_disk
     with deployment:
         yield deployment

@@ -1,7 +1,11 @@
 """Result rasters: written a window at a time from any thread, and finished as Cloud Optimized GeoTIFFs."""
 
+import errno
 import json
+import os
 import re
+import shutil
+import tempfile
 import threading
 import warnings
 from collections.abc import Iterable, Sequence
@@ -94,6 +98,7 @@ class RasterWriter:
             if self._part:
                 self._draft.update_tags(WINDOWS=json.dumps(self._windows))
             self._draft.close()
+            _check_room(self.path.parent)
             if error_type is None and self._part:
                 self._draft_path.replace(self.path)
             elif error_type is None:
@@ -106,17 +111,43 @@ class RasterWriter:
 
     def _finish(self) -> None:
         """A COG stores its overviews first, so it cannot be written until all pixels are known."""
-        rasterio.shutil.copy(
-            self._draft_path,
-            self.path,
-            driver="COG",
-            blocksize=BLOCK_PX,
-            **self._layout,
-            num_threads=self._threads,
-            bigtiff="if_safer",
-        )
+        try:
+            rasterio.shutil.copy(
+                self._draft_path,
+                self.path,
+                driver="COG",
+                blocksize=BLOCK_PX,
+                **self._layout,
+                num_threads=self._threads,
+                bigtiff="if_safer",
+            )
+            _check_complete(self.path)
+        except Exception:
+            _check_room(self.path.parent, self._draft_path.stat().st_size)  # GDAL has removed what it had written
+            raise
         if self._legend is not None:
             _write_class_names(aux_path(self.path), self._legend)
+
+
+def _check_complete(path: Path) -> None:
+    """GDAL can fail to write a COG's last blocks and say nothing."""
+    size_bytes = path.stat().st_size
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning), rasterio.open(path) as raster:
+        for (row, col), _ in raster.block_windows(1):
+            tags = (
+                raster.get_tag_item(f"BLOCK_{name}_{col}_{row}", "TIFF", raster.count) for name in ("OFFSET", "SIZE")
+            )
+            offset, length = (int(tag or 0) for tag in tags)
+            if not length or offset + length > size_bytes:
+                raise OSError(errno.EIO, f"{path.name} was not written in full")
+
+
+def _check_room(folder: Path, size_bytes: int = 0) -> None:
+    """Raise the system's own error if the disk is full. GDAL gives another, or none if it was closing the file."""
+    if shutil.disk_usage(folder).free < 2 * size_bytes:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    with tempfile.TemporaryFile(dir=folder) as probe:
+        probe.write(bytes(2**16))
 
 
 def merge_parts(paths: Iterable[Path], writer: RasterWriter) -> None:
