@@ -91,4 +91,4 @@ def test_each_classifier_and_kernel_trains_and_classifies(mapped):
         results = api.results(job)
         stated = json.loads(api.download(results["report"]))["model"]
         assert (stated["classifier"], stated["kernel"]) == (choice["classifier"], choice["kernel"])
-        assert (api.raster(results["classes"]) == usual).mean() > 0.5, choice
+        assert (api.raster(results["classes"]) == usual).mean() > 0.65, choice

@@ -59,6 +59,8 @@ class Member:
     def scores(self, scaled: np.ndarray) -> np.ndarray:
         """Its share of the blend, (classes, n). The bounds keep one wild score from ruling its neighbours."""
         scores = self.machine.score_planes(scaled)
+        if self.machine.rule == "largest":  # an SVM's scores have no scale, and the bounds must not make a tie of them
+            scores += np.clip(best := scores.max(axis=0), 0, SCORE_RANGE[1]) - best
         np.clip(scores, *SCORE_RANGE, out=scores)
         scores *= np.float32(self.weight)
         return scores
