@@ -1,4 +1,5 @@
 import datetime
+import json
 import zipfile
 
 import numpy as np
@@ -172,3 +173,24 @@ def test_a_damaged_or_foreign_model_file_is_refused_by_name(desk):
         with pytest.raises(UnreadableFile, match=r"other\.npz"):
             load_model(bad)
     assert all(name.endswith(".npy") for name in zipfile.ZipFile(good).namelist())
+
+
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("validation", {"method": "guess"}),
+        ("validation", {"interval": [0.5]}),
+        ("validation", {"overall_accuracy": "0.5"}),
+        ("validation", {"confusion_matrix": {"classes": ["1"], "counts": [[1, 2]]}}),
+        ("model", {"members": 3}),
+        ("training", {"pixels": None}),
+    ],
+)
+def test_a_model_whose_report_could_not_be_shown_is_refused(desk, part, change):
+    values, _, labels = plots(side=4)
+    arrays = dict(np.load(desk.train(desk.scene(values), labels, features="bands", tuning="none")["model"]))
+    header = json.loads(arrays["header"].tobytes())
+    header["report"][part] |= change
+    np.savez(desk.folder / "bad.npz", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+    with pytest.raises(UnreadableFile, match="damaged"):
+        load_model(desk.folder / "bad.npz")

@@ -20,6 +20,7 @@ from croptwin.features.recipe import Recipe
 from croptwin.labels.legend import MAX_CLASSES, Legend
 from croptwin.mapping.ensemble import Member, Scaling
 from croptwin.mapping.options import SMOOTHINGS
+from croptwin.mapping.report_shape import checked_report
 from croptwin.options import load_options
 from croptwin.scenes.matching import ExpectedInput
 
@@ -127,9 +128,8 @@ def _read_model(header: dict[str, Any], stored: Mapping[str, np.ndarray]) -> Mod
 
     prototypes = _array(stored, "prototypes", range(1, MAX_BASIS), len(members[0].scaling.mean))
     novelty, sharpness = Novelty(prototypes, float(header["usual_distance"])), float(header["sharpness"])
-    report = {key: header["report"][key] for key in ("validation", "model", "training", "warnings")}
-    _require(novelty.usual > 0 and 0 < sharpness < 1e3 and all(isinstance(text, str) for text in report["warnings"]))
-    _require(all(isinstance(part, dict) for part in (report["validation"] or {}, report["model"], report["training"])))
+    _require(novelty.usual > 0 and 0 < sharpness < 1e3)
+    report = checked_report(header["report"], len(values))
     fingerprints = tuple(map(str, header["fingerprints"]))
     return Model(
         legend, expected, recipe, tuple(members), header["smoothing"], sharpness, novelty, fingerprints, report
