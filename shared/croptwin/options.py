@@ -45,7 +45,7 @@ class Several(fields.List):
         if isinstance(value, str) and value.lstrip().startswith("["):
             try:
                 value = json.loads(value)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 raise ValidationError(f"Not a valid JSON list: {error}.") from error
         elif isinstance(value, str):
             value = [part.strip() for part in value.split(",")]

@@ -137,6 +137,7 @@ def test_the_report_counts_all_labelled_pixels_when_only_a_sample_trains(desk):
         {"classifier": "svm", "reduction_rate": 0.2},
         {"texture_window_px": 8},
         {"radii_px": "500"},
+        {"features": "[" * 100_000},
         {"colour": "red"},
     ],
 )
