@@ -28,10 +28,16 @@ def test_a_class_with_one_field_always_trains():
 
 
 def test_a_stray_pixel_does_not_stand_in_for_a_classs_only_field():
-    fields = np.repeat(np.arange(4), [40, 40, 40, 1])
-    places = np.column_stack([fields * 50, np.arange(121) % 40])
+    fields = np.repeat(np.arange(6), [40, 40, 40, 40, 40, 1])
+    places = np.column_stack([fields * 35, np.arange(201) % 40])
     folds = spatial_folds(places, fields // 2, fields, EVERYWHERE, np.random.default_rng(0))
-    np.testing.assert_array_equal(folds.numbers < 0, fields >= 2)
+    np.testing.assert_array_equal(folds.numbers < 0, fields >= 4)
+
+
+def test_one_class_alone_is_not_validated():
+    fields = np.repeat(np.arange(5), 10)
+    places = np.column_stack([fields * 40, np.arange(50) % 10])
+    assert not spatial_folds(places, fields // 4, fields, EVERYWHERE, np.random.default_rng(0)).held_out
 
 
 def test_clustered_points_are_held_out_in_larger_blocks_than_scattered_ones():

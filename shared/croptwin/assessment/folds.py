@@ -110,7 +110,8 @@ def deal_groups(groups: np.ndarray, classes: np.ndarray, random: np.random.Gener
     for members in class_members(classes):
         if np.bincount(numbers[members]).max() > ALL_BUT_CRUMBS * len(members):
             numbers[members] = -1
-    return numbers
+    # With one class held out, a model that always names that class would score perfectly.
+    return numbers if len(np.unique(classes[numbers >= 0])) > 1 else np.full_like(numbers, -1)
 
 
 def _squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -128,7 +128,7 @@ def _describe(blend: Blend, members: Sequence[Member], choice: Choice, options: 
 
 def _validation_warnings(figures: dict[str, Any] | None, options: TrainOptions) -> list[str]:
     if figures is None and options.validation != "none":
-        return ["Accuracy could not be measured, since no class has two fields or points apart. Label more of them."]
+        return ["Accuracy could not be measured. That needs at least two classes with two fields or points each."]
     if figures and figures["not_validated"]:
         names = ", ".join(map(repr, figures["not_validated"]))
         return [f"Trained but not validated, for want of a second field apart from the first: {names}."]
