@@ -12,14 +12,16 @@ import rasterio
 from tests.deployments import CROPTWIN
 from tests.servers import is_alive, wait_until
 
+TEMPORARY = "a-temporary-folder-whose-path-leaves-no-room-for-the-name-of-a-socket"
+
 
 def start(folder):
     """With settings that would break it, were they passed on to its server."""
-    (folder / "temporary").mkdir()
+    (folder / TEMPORARY).mkdir()
     own = {
         "CROPTWIN_STORAGE_URL": str(folder / "real"),
         "CROPTWIN_QUEUED_JOBS": "none",
-        "TMPDIR": str(folder / "temporary"),
+        "TMPDIR": str(folder / TEMPORARY),
     }
     return psutil.Popen([*CROPTWIN, "demo"], cwd=folder, env=os.environ | own, stdout=subprocess.PIPE, text=True)
 
@@ -32,8 +34,8 @@ def test_the_demo_maps_the_farm_and_leaves_nothing_else_behind(tmp_path):
             started |= set(demo.children(recursive=True))
     assert demo.wait() == 0
     assert len(started) >= 3 and not any(map(is_alive, started))
-    assert {path.name for path in tmp_path.iterdir()} == {"croptwin-demo", "temporary"}
-    assert not list((tmp_path / "temporary").iterdir())
+    assert {path.name for path in tmp_path.iterdir()} == {"croptwin-demo", TEMPORARY}
+    assert not list((tmp_path / TEMPORARY).iterdir())
 
     out, files = tmp_path / "croptwin-demo", dict(re.findall(r"^(Map|Picture): (.+)$", printed, re.MULTILINE))
     report = json.loads((out / "report.json").read_text())

@@ -32,6 +32,7 @@ from croptwin.store.settings import MEGABYTE
 from croptwin.store.storage import Draft, Storage, disk_errors
 
 LOOK_EVERY_S = 0.05
+LONGEST_SOCKET_FOLDER = 64  # a socket's whole path may have only about 100 bytes
 
 log = logging.getLogger(__name__)
 starting = threading.Lock()
@@ -55,7 +56,13 @@ class Limits:
 def prepare_children(modules: Sequence[str]) -> None:
     """Start the fork server, which imports `modules` in the background."""
     multiprocessing.set_forkserver_preload([__name__, *modules])
-    forkserver.ensure_running()
+    usual = tempfile.gettempdir()
+    if len(os.fsencode(usual)) > LONGEST_SOCKET_FOLDER:
+        tempfile.tempdir = "/tmp"
+    try:
+        forkserver.ensure_running()
+    finally:
+        tempfile.tempdir = usual
 
 
 def run_child(
