@@ -1949,10 +1949,8 @@ components:
           type: array
           minItems: 1
           maxItems: 5000
-          description: STAC Items, inline. An Item can also be given by its `href`.
-          items:
-            type: object
-            additionalProperties: {}
+          description: STAC Items, inline or by href.
+          items: {}
         bands:
           type: array
           default: []
@@ -2349,6 +2347,13 @@ components:
             minLength: 1
             maxLength: 255
           nullable: true
+        column:
+          type: string
+          default: null
+          minLength: 1
+          maxLength: 255
+          description: The column of your own field ids. By default one such as `id`, else the position in the file.
+          nullable: true
       required:
       - file
       additionalProperties: true
@@ -2428,6 +2433,13 @@ components:
             type: string
             minLength: 1
             maxLength: 255
+          nullable: true
+        column:
+          type: string
+          default: null
+          minLength: 1
+          maxLength: 255
+          description: The column of your own field ids. By default one such as `id`, else the position in the file.
           nullable: true
       additionalProperties: true
     Fields:

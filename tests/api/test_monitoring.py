@@ -1,3 +1,4 @@
+import socket
 from datetime import timedelta
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -23,6 +24,15 @@ def test_metrics_show_jobs_requests_storage_and_the_oldest_waiting_job(service, 
     assert seen["croptwin_request_seconds_count", "create_scene", "201"] >= 1
     expect(api.delete(f"/jobs/{job.id}"))
     assert metrics(service)["croptwin_oldest_waiting_job_seconds",] < 3600
+
+
+def test_a_request_that_cannot_be_parsed_is_not_quoted_in_the_log(service):
+    for head in (b"GET /v1/jobs HTTP/1.1\r\nAuthorization Bearer s3cret", b"GET /v1/jobs?tag=a b&sig=s3cret HTTP/1.1"):
+        with socket.create_connection(("127.0.0.1", service.port)) as connection:
+            connection.sendall(head + b"\r\n\r\n")
+            assert b" 400 " in connection.recv(100)
+    log = service.front.log.read_text()
+    assert "Invalid request" in log and "s3cret" not in log
 
 
 def test_logs_lead_from_a_request_to_its_job(service, mapped):

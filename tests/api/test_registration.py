@@ -62,6 +62,28 @@ def test_a_zip_is_not_stored_beside_what_it_held(api, small_farm, tmp_path):
     assert "features" in api.run("extract-features", scene=scene["id"], features="bands")
 
 
+def test_options_count_wherever_they_are_given(api, small_farm):
+    geojson = json.loads(small_farm.labels.read_text())
+    for feature in geojson["features"]:
+        feature["properties"]["previous"] = f"old {feature['properties']['crop']}"
+    replies = [
+        api.post("/labels", json={**geojson, "column": "previous", "name": None}),
+        api.post("/labels?column=previous", json=geojson),
+        api.post("/labels?column=previous", files={"file": ("a.geojson", json.dumps(geojson).encode())}),
+    ]
+    assert [expect(reply, 201)["column"] for reply in replies] == ["previous"] * 3
+    assert "colum" in problem(api.post("/labels?colum=previous", json=geojson), 400, "invalid-option")
+    assert expect(api.send_files("fields", small_farm.fields, column="id"), 201)["id_column"] == "id"
+    expect(api.post("/fields", json=geojson["features"][0]["geometry"]), 201)
+
+
+def test_every_relative_path_starts_at_the_first_import_root(service, api, small_farm):
+    shutil.copytree(small_farm.scene.parent, imports := service.folder / "imports" / api.tenant)
+    one_field = json.loads(small_farm.labels.read_text())["features"][0]
+    (imports / "area.geojson").write_text(json.dumps(one_field))
+    assert expect(api.post("/scenes", json={"items": "scene.tif", "area": "area.geojson"}), 201)["grid"]["width"] < 64
+
+
 def test_two_files_of_one_name_are_both_used(api, small_farm):
     scene = expect(api.send_files("scenes", small_farm.scene, small_farm.scene, combine="stack"), 201)
     assert len(scene["bands"]) == 20

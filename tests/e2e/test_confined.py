@@ -122,11 +122,14 @@ def test_old_results_expire_but_not_their_inputs(confined, small_farm):
 
 
 def test_serve_makes_its_own_key_listens_on_loopback_and_stops_cleanly(tmp_path):
+    (tmp_path / "data").mkdir()
     deployment = Deployment(tmp_path, api_key="")
     with deployment:
         key_file = tmp_path / "data" / "api-key"
         assert str(key_file) in deployment.front.log.read_text()
-        assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
+        assert [path.name for path in key_file.parent.iterdir() if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
+        deployment.environment["CROPTWIN_API_KEY"] = "of another server"
+        assert deployment.command("migrate").returncode == 0
         with Api(deployment.url, key_file.read_text().strip()) as api:
             assert expect(api.get("/jobs"))["jobs"] == []
         assert httpx.get(f"{deployment.url}/jobs").status_code == 401

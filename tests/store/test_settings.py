@@ -1,10 +1,12 @@
 import dataclasses
 import os
+import ssl
 from pathlib import Path
 
 import pytest
 
 from croptwin.errors import InvalidOption
+from croptwin.store.broker import Broker
 from croptwin.store.settings import Settings
 
 
@@ -16,8 +18,8 @@ def test_a_wrong_setting_is_named_without_showing_its_value():
 
 
 def test_empty_variables_are_unset_and_secrets_stay_out_of_the_repr():
-    settings = Settings.from_environment({"CROPTWIN_BROKER_URL": "", "CROPTWIN_API_KEY": "secret"})
-    assert settings.broker_url is None
+    settings = Settings.from_environment({"CROPTWIN_BROKER_URL": "", "CROPTWIN_API_KEY": "secret\n"})
+    assert (settings.broker_url, settings.api_key) == (None, "secret")
     assert "secret" not in repr(settings)
 
 
@@ -33,9 +35,16 @@ def test_the_services_own_files_cannot_be_named_even_under_a_root(tmp_path):
         "default"
     )
     assert access.admits_path(tmp_path / "scene.tif")
+    assert access.admits_path(tmp_path / "data/imports/scene.tif")
     assert not access.admits_path(tmp_path / "data/croptwin.sqlite")
     assert not access.admits_path(tmp_path / "kept/another/upload/scene.tif")
     assert access.admits_path(tmp_path / "kept/own/upload/scene.tif", tmp_path / "kept/own")
+
+
+def test_redis_over_tls_must_show_a_valid_certificate():
+    celery = Broker(Settings(broker_url="rediss://127.0.0.1/0")).celery
+    for connection in (celery.connection_for_read(), celery.connection_for_write()):  # neither connects until used
+        assert connection.ssl == {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
 
 def test_every_setting_is_documented():

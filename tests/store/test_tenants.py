@@ -18,6 +18,14 @@ def test_a_new_key_in_the_settings_replaces_the_old_and_a_revoked_one_stays_revo
                 identify(session, secret, backend.settings)
 
 
+def test_a_callers_key_in_the_settings_does_not_retire_the_operators(backend):
+    with backend.transaction() as session:
+        adopt_key(session, "operator")
+        with pytest.raises(InvalidOption, match="caller's key"):
+            adopt_key(session, create_key(session, "acme")[1])
+        assert identify(session, "operator", backend.settings).tenant == "default"
+
+
 def test_a_tenants_name_cannot_lead_out_of_its_import_folder(backend):
     for name in ("..", "a/b", "", "a\n", "A"):
         with pytest.raises(InvalidOption), backend.transaction() as session:

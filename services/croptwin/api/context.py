@@ -25,7 +25,7 @@ def caller() -> Caller:
 
 def href(path: str) -> str:
     """The full URL of `path`, which is given without the version: "/jobs"."""
-    return (backend().settings.public_url or request.url_root).rstrip("/") + PREFIX + path
+    return (backend().settings.public_url or request.url_root).rstrip("/").removesuffix(PREFIX) + PREFIX + path
 
 
 def link(path: str, rel: str, media_type: str = "application/json") -> dict[str, str]:

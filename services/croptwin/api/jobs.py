@@ -49,7 +49,7 @@ RESULTS = {"application/json": {"type": "object", "additionalProperties": {"$ref
 def job_document(job: Job) -> dict[str, Any]:
     times = {"created": job.created, "updated": job.updated, "started": job.started, "finished": job.finished}
     links = [link(f"/jobs/{job.id}", "self")]
-    if job.status == "successful":
+    if job.result_id:
         links.append(link(f"/jobs/{job.id}/results", f"{OGC_RELATIONS}/results"))
     return {
         "jobID": job.id,

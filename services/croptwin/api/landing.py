@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from flask import Response, current_app, jsonify, send_from_directory
+from flask import Response, current_app, jsonify, redirect, request, send_from_directory
 from marshmallow import Schema, fields
 
 from croptwin.api.context import link
@@ -70,8 +70,8 @@ def openapi() -> Response:
 
 
 @routes.add("GET", "/docs", "This document, as a page that works offline", {200: "text/html"}, public=True)
-def docs() -> str:
-    return DOCS_PAGE
+def docs() -> Any:
+    return redirect("../docs") if request.path.endswith("/") else DOCS_PAGE  # its links are relative
 
 
 @routes.add("GET", "/docs/<name>", "The page's script and style", {200: "*/*", 206: "*/*", 304: None}, public=True)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from flask import request
 from marshmallow import Schema, ValidationError, fields
+from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from croptwin.errors import InvalidOption, LimitExceeded
@@ -71,6 +72,10 @@ def checked(schema: type[Schema], given: Mapping[str, Any]) -> dict[str, Any]:
         raise InvalidOption(" ".join(complaints(error.messages))) from None
 
 
+def flattened(given: MultiDict[str, str]) -> dict[str, Any]:
+    """A value that is repeated becomes a list."""
+    return {name: values if values[1:] else values[0] for name, values in given.lists()}
+
+
 def query(schema: type[Schema]) -> dict[str, Any]:
-    """A parameter that is repeated becomes a list."""
-    return checked(schema, {name: values if values[1:] else values[0] for name, values in request.args.lists()})
+    return checked(schema, flattened(request.args))

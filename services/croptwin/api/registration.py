@@ -1,5 +1,6 @@
 """POST /scenes, /labels, /fields and /models: files or references come in, are inspected, and become a resource."""
 
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from marshmallow import INCLUDE, Schema, fields, validate
 
 from croptwin.api.context import backend, caller, href, transaction
 from croptwin.api.idempotency import idempotent, ticket_for
-from croptwin.api.reading import OneOrMany, checked, json_body
+from croptwin.api.reading import OneOrMany, checked, flattened, json_body
 from croptwin.api.resources import SCHEMAS, resource_document, resource_path
 from croptwin.api.routes import Routes
 from croptwin.api.uploads import check_size, receive_form
@@ -30,7 +31,7 @@ from croptwin.store.tenants import check_storage_quota
 
 INSPECTION = "croptwin.api.inspection"
 MAX_REFERENCES = 5000
-GEOJSON_TYPES = ("FeatureCollection", "Feature")
+GEOJSON_TYPES = ("FeatureCollection", "Feature", "Polygon", "MultiPolygon")
 
 routes = Routes("resources")
 
@@ -44,8 +45,13 @@ def references(rule: fields.Field, description: str) -> OneOrMany:
     return OneOrMany(rule, validate=validate.Length(1, MAX_REFERENCES), metadata={"description": description})
 
 
-def hrefs(description: str) -> OneOrMany:
-    return references(fields.String(validate=validate.Length(1, 8192)), description)
+def href_rule() -> fields.String:
+    return fields.String(validate=validate.Length(1, 8192))
+
+
+class ItemOrHref(fields.Raw):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return (href_rule() if isinstance(value, str) else fields.Dict()).deserialize(value)
 
 
 class Named(Schema):
@@ -56,9 +62,9 @@ class Named(Schema):
 
 
 class Referenced(Named):
-    href = hrefs("A path under the import roots, an https:// or s3:// URL, or a list of them.")
-    hrefs = hrefs("The same as `href`.")
-    items = references(fields.Dict(), "STAC Items, inline. An Item can also be given by its `href`.")
+    href = references(href_rule(), "A path under the import roots, an https:// or s3:// URL, or a list of them.")
+    hrefs = references(href_rule(), "The same as `href`.")
+    items = references(ItemOrHref(), "STAC Items, inline or by href.")
     geojson = references(fields.Dict(), "Inline GeoJSON. It can also be sent as the whole body.")
 
 
@@ -73,11 +79,22 @@ class Intake:
     prefix: str = ""
 
     def short_names(self) -> dict[str, str]:
-        return {name.removeprefix(self.prefix): name for name in schema_of(self.options)().fields}
+        names = {name.removeprefix(self.prefix): name for name in schema_of(self.options)().fields}
+        return {**names, "column": names["id_column"]} if "id_column" in names else names
+
+    def wrapped(self, document: dict[str, Any]) -> dict[str, Any]:
+        """The usual body, from a document that was sent as the whole body with options among its members."""
+        ours = {"name", *self.short_names(), *self.short_names().values()}
+        if isinstance(document.get("crs"), dict):  # GeoJSON has members of these two names
+            ours.discard("crs")
+        if document["type"].endswith("Polygon"):
+            ours.discard("coordinates")
+        rest = {name: value for name, value in document.items() if name not in ours}
+        return {**{name: document[name] for name in ours & set(document)}, str(self.inline): rest}
 
     def body_schemas(self) -> dict[str, type[Schema]]:
         rules, known = schema_of(self.options)().fields, Referenced().fields
-        options = {short: rules[name] for short, name in self.short_names().items()}
+        options = {short: copy(rules[name]) for short, name in self.short_names().items()}
         upload = fields.List(fields.Raw(metadata={"type": "string", "format": "binary"}), required=True)
         sources = {name: known[name] for name in ("href", "hrefs", self.inline) if name}
         title = self.kind.title()
@@ -96,22 +113,21 @@ INTAKES = (
 
 
 def receive(intake: Intake, draft: Draft, access: Access) -> tuple[list[Any], dict[str, Any]]:
-    """The sources that the request names, and its other values."""
+    """The sources that the request names, and its other values, from its body and its query."""
     if request.mimetype == "multipart/form-data":
         paths, form = receive_form(draft.files)
-        return paths, checked(Named, form)
+        return paths, checked(Named, {**flattened(request.args), **form})
     check_size(0)
     body = json_body()
     if intake.inline and body.get("type") in GEOJSON_TYPES:
-        body = {intake.inline: body}
-    given = checked(Referenced, body)
-    named = [*given.pop("href", ()), *given.pop("hrefs", ())]
-    documents = given.pop(intake.inline, ()) if intake.inline else ()
-    sources = [*(from_first_root(source, access) for source in named), *documents]
+        body = intake.wrapped(body)
+    stated = {name: value for name, value in body.items() if value is not None}
+    given = checked(Referenced, {**flattened(request.args), **stated})
+    sources = [source for name in ("href", "hrefs", intake.inline) if name for source in given.pop(name, ())]
     if not sources:
         inline = f" or `{intake.inline}`" if intake.inline else ""
         raise InvalidOption(f"Send a form with `file`, or JSON with `href`{inline}.")
-    return sources, given
+    return [from_first_root(source, access) if isinstance(source, str) else source for source in sources], given
 
 
 def from_first_root(source: str, access: Access) -> str:

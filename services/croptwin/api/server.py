@@ -1,6 +1,7 @@
 """The API process: gunicorn with threads. One process is enough, because all heavy work happens in children."""
 
 import functools
+import logging
 import socket
 import threading
 from typing import Any
@@ -14,6 +15,14 @@ from croptwin.store.settings import Settings
 DRAINED_BYTES = 2**16
 # Imported once by the fork server, and so by no inspection.
 PRELOADED = ("croptwin.api.inspection", "croptwin.sources.remote", "cv2", "shapely", "pyproj", "pyogrio", "pyarrow")
+
+
+def without_quoted_request(record: logging.LogRecord) -> bool:
+    """gunicorn quotes a request that it cannot handle, which may hold a key or a signature."""
+    for opening in ("Invalid request", "Error handling request"):
+        if str(record.msg).startswith(opening):
+            record.msg, record.args = opening, ()
+    return True
 
 
 def close_after_large_body(_: Any, request: Any) -> None:
@@ -57,6 +66,7 @@ class Server(BaseApplication):
                 "loggers": {"gunicorn.error": {"level": "WARNING"}, "gunicorn.access": {"level": "CRITICAL"}},
             },
         }
+        logging.getLogger("gunicorn.error").addFilter(without_quoted_request)
         super().__init__()
 
     def load_config(self) -> None:

@@ -12,6 +12,7 @@ from werkzeug.formparser import FormDataParser
 
 from croptwin.api.context import backend, caller, transaction
 from croptwin.api.idempotency import earlier_record
+from croptwin.api.reading import flattened
 from croptwin.errors import InvalidOption, LimitExceeded
 from croptwin.store.settings import MEGABYTE
 from croptwin.store.tenants import check_storage_quota
@@ -77,9 +78,9 @@ def receive_form(folder: Path) -> tuple[list[Path], dict[str, Any]]:
         try:
             _, form, files = parser.parse(Meter(request.stream), request.mimetype, None, request.mimetype_params)  # type: ignore[arg-type]
         except RequestEntityTooLarge:
-            raise LimitExceeded(f"A form may have {MAX_FORM_PARTS:,} parts, and values of up to 1 MB.") from None
+            raise LimitExceeded(f"A form may have {MAX_FORM_PARTS:,} parts. One over 1 MB needs a filename.") from None
         except ValueError as error:
             raise BadRequest(f"The form cannot be read: {error}.") from None
     if set(files) != {"file"}:
         raise InvalidOption("Send each file as a form field named `file`, as in: curl -F file=@scene.tif")
-    return paths, {name: values if values[1:] else values[0] for name, values in form.lists() if any(values)}
+    return paths, {name: value for name, value in flattened(form).items() if value}

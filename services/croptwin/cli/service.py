@@ -31,6 +31,7 @@ def load_settings(data_dir: str | None) -> "Settings":
     from croptwin.store.logs import start_logging
     from croptwin.store.settings import Settings
 
+    os.umask(0o077)  # tenants' files and the database are not for the machine's other users
     settings = Settings.from_environment()
     start_logging(settings.log_level)
     return replace(settings, data_dir=data_dir) if data_dir else settings
@@ -139,7 +140,7 @@ def worker(data_dir: str | None, alive_file: Path | None) -> None:
 @data_dir_option
 def migrate(data_dir: str | None) -> None:
     """Create the database's tables, or bring them up to this release."""
-    prepare(load_settings(data_dir), migrating=True)
+    prepare(replace(load_settings(data_dir), api_key=None), migrating=True)
     click.echo("The database is up to date.")
 
 

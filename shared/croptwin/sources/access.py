@@ -35,6 +35,7 @@ class Access:
 
     def checked_path(self, path: Path, folder: Path | None = None) -> Path:
         """The refusal is the same whether or not the file exists, so it reveals nothing about the server."""
+        path = self.roots[0] / path if self.roots else path  # a caller does not know the server's working folder
         if "\0" in str(path) or not self.admits_path(path, folder):
             raise ReferenceRefused(
                 f"{path.name!r} is not under a folder that this service may read. "

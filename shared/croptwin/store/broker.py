@@ -6,6 +6,7 @@ doubled does no harm, and tenants take turns whatever the order of the queue.
 
 import logging
 import sqlite3
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -37,6 +38,8 @@ class Broker:
             worker_disable_prefetch=not self.embedded,  # a busy worker must leave messages to the idle ones
             worker_enable_remote_control=not self.embedded,  # without it a worker can stall when Redis restarts
         )
+        if str(settings.broker_url).startswith("rediss:"):  # kombu would otherwise accept any certificate
+            self.celery.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
         if self.embedded:
             from kombu.transport.sqlalchemy import Transport
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy import Double, Engine, Executable, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
+from croptwin.errors import InvalidOption
 from croptwin.store.errors import Unavailable
 from croptwin.store.settings import Settings
 from croptwin.store.tables import Base
@@ -38,7 +39,10 @@ def sqlite_clock(*_: Any, **__: Any) -> str:
 
 
 def open_engine(settings: Settings) -> Engine:
-    url = make_url(settings.database_url or f"sqlite:///{settings.home / 'croptwin.sqlite'}")
+    try:
+        url = make_url(settings.database_url or f"sqlite:///{settings.home / 'croptwin.sqlite'}")
+    except (ValueError, ArgumentError):
+        raise InvalidOption("CROPTWIN_DATABASE_URL must be like postgresql://user:password@host:5432/name.") from None
     shared: dict[str, Any] = {"pool_size": 8, "max_overflow": 16, "hide_parameters": True}
     if url.get_backend_name() == "sqlite":
         settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)

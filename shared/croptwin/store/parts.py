@@ -3,7 +3,7 @@
 Each step is guarded by the attempt's number, so a worker that was given up for dead can change nothing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from croptwin.store.tables import Job, Part, Tenant, now
 
 MAX_CRASHES = 3
 ASSEMBLY_SHARE = 0.1
+UNBROKEN = ("train", "compare")  # they can be long, and are never cut into parts
 TURN_SPACING_S = 5.0  # between one job's parts, so that the tenant's later jobs get in between them
 
 
@@ -42,10 +43,16 @@ class Lease:
     folders: tuple[str, ...]
 
 
-def next_part(session: Session) -> Part | None:
-    """The first in turn, of the tenant that has the fewest parts running and then has waited longest."""
+def next_part(session: Session, sated: Collection[str] = ()) -> Part | None:
+    """The first in turn, of the tenant that has the fewest parts running and then has waited longest.
+
+    Where there are other tenants, those in `sated` get no job that cannot be cut into parts.
+    """
     running = select(func.count()).where(Part.state == "running", Part.tenant == Tenant.name).scalar_subquery()
     waiting = select(Part).where(Part.state == "waiting")
+    if sated and session.execute(select(func.count()).select_from(Tenant)).scalar_one() > 1:
+        is_unbroken = select(Job.id).where(Job.id == Part.job_id, Job.process.in_(UNBROKEN)).exists()
+        waiting = waiting.where(~(Part.tenant.in_(sated) & is_unbroken))
     tenant = (
         select(Tenant.name)
         .where(waiting.where(Part.tenant == Tenant.name).correlate(Tenant).exists())

@@ -14,6 +14,8 @@ from croptwin.sources.access import Access
 
 DEFAULT_TENANT = "default"
 MEGABYTE = 2**20
+OWN_FILES = ["files", "drafts", "cache", "api-key"]
+OWN_FILES += [f"{name}.sqlite{ending}" for name in ("croptwin", "queue") for ending in ("", "-wal", "-shm")]
 
 
 def seconds() -> fields.Float:
@@ -65,7 +67,7 @@ class Settings:
     @staticmethod
     def from_environment(environment: Mapping[str, str] = os.environ) -> "Settings":
         variables = {field.name: f"CROPTWIN_{field.name.upper()}" for field in dataclasses.fields(Settings)}
-        given = {name: environment[variable] for name, variable in variables.items() if environment.get(variable)}
+        given = {name: text for name, variable in variables.items() if (text := environment.get(variable, "").strip())}
         try:
             return Settings(**schema_of(Settings)().load(given))
         except ValidationError as error:
@@ -93,5 +95,5 @@ class Settings:
             roots=tuple(Path(root).expanduser().absolute() for root in own),
             allowed_hosts=self.allowed_hosts,
             s3_endpoint=self.s3_endpoint,
-            private=(self.home, self.storage_folder or self.home),
+            private=(*(self.home / name for name in OWN_FILES), self.storage_folder or self.home / "files"),
         )

@@ -52,6 +52,11 @@ def create_key(session: Session, tenant: str, read_only: bool = False, note: str
 def adopt_key(session: Session, secret: str) -> None:
     """Make the key from the settings valid, in place of the one that they named before. A revoked one stays so."""
     digest = digest_of(secret)
+    known = session.scalar(select(Key).filter_by(digest=digest))
+    if known and (known.tenant != DEFAULT_TENANT or known.read_only):
+        raise InvalidOption(
+            f"CROPTWIN_API_KEY holds a caller's key ({known.id}), not the operator's. Change or unset it."
+        )
     insert_if_absent(session, Tenant, name=DEFAULT_TENANT)
     session.execute(delete(Key).where(Key.from_settings, Key.digest != digest, Key.revoked.is_(None)))
     insert_if_absent(session, Key, digest=digest, tenant=DEFAULT_TENANT, from_settings=True, note="first key")

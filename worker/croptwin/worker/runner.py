@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -32,7 +33,8 @@ class Runner:
     def __init__(self, backend: Backend) -> None:
         self.backend, self.settings = backend, backend.settings
         self.stopping = threading.Event()
-        self.busy: set[int] = set()
+        self.busy: dict[int, Lease | None] = {}  # by thread
+        self.taking = threading.Lock()
 
     @property
     def idle_slots(self) -> int:
@@ -40,7 +42,7 @@ class Runner:
 
     def work(self) -> None:
         """Run parts until none is waiting."""
-        self.busy.add(threading.get_ident())
+        self.busy[threading.get_ident()] = None
         try:
             while not self.stopping.is_set() and (lease := self.take()):
                 with logging_about(job_id=lease.job_id, tenant=lease.tenant, step=lease.step, attempt=lease.attempt):
@@ -48,15 +50,23 @@ class Runner:
         except Unavailable as error:
             log.warning("Work is left for the sweeper", extra={"cause": repr(error.__cause__)})
         finally:
-            self.busy.discard(threading.get_ident())
+            del self.busy[threading.get_ident()]
 
     def take(self) -> Lease | None:
+        self.busy[threading.get_ident()] = None
         while True:
-            with self.backend.transaction() as session:
-                if (part := parts.next_part(session)) is None:
+            with self.taking, self.backend.transaction() as session:
+                if (part := parts.next_part(session, self.sated_tenants())) is None:
                     return None
                 if lease := parts.claim(session, part, self.settings.lease_seconds):
+                    self.busy[threading.get_ident()] = lease
                     return lease
+
+    def sated_tenants(self) -> list[str]:
+        """Those whose next unbroken job would take this worker's last slot, and keep others waiting until it ends."""
+        leases = [lease for lease in self.busy.copy().values() if lease and lease.process in parts.UNBROKEN]
+        held = Counter(lease.tenant for lease in leases)
+        return [tenant for tenant, count in held.items() if count >= self.settings.worker_slots - 1]
 
     def see_through(self, lease: Lease) -> None:
         started = time.monotonic()

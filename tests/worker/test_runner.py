@@ -1,0 +1,21 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from croptwin.store.jobs import submit_job
+from croptwin.worker.runner import Runner
+from tests.store.test_parts import Desk
+
+
+def test_one_tenants_training_leaves_a_slot_for_the_other_tenants(backend):
+    desk, runner = Desk(backend), Runner(backend)
+    for _ in range(3):
+        desk.do(submit_job, desk.caller("busy"), "train", {}, set())
+    assert runner.take().tenant == "busy"
+    with ThreadPoolExecutor(1) as second_slot:
+        assert second_slot.submit(runner.take).result().tenant == "busy"  # alone on the server, it may have both
+        other = desk.caller("other")
+        assert second_slot.submit(runner.take).result() is None
+        desk.do(submit_job, other, "train", {}, set())
+        assert second_slot.submit(runner.take).result().tenant == "other"
+        desk.submit("busy")
+        assert second_slot.submit(runner.take).result().process == "classify"
+    assert runner.take().process == "train"
