@@ -33,9 +33,12 @@ def time_training(name: str, case: Path, table: np.ndarray) -> tuple[dict, np.nd
     if name == "croptwin":
         from croptwin.classifiers.estimators import LSTSVM
         from croptwin.mapping.options import TrainOptions
+        from croptwin.mapping.search import UNTUNED_GAMMA, UNTUNED_PENALTY
 
         def fit(samples: np.ndarray, codes: np.ndarray) -> Predict:
-            return LSTSVM(basis_size=TrainOptions().basis_size).fit(samples, codes).predict
+            gamma = UNTUNED_GAMMA / (2 * samples.shape[1])  # over the mean squared distance of standardised samples
+            estimator = LSTSVM(gamma=gamma, penalty=UNTUNED_PENALTY, basis_size=TrainOptions().basis_size)
+            return estimator.fit(samples, codes).predict
     else:
         make_peer(name)  # imports it
 

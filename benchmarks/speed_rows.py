@@ -67,8 +67,8 @@ def train(bench: Bench) -> str:
         after=lambda out: speed_orfeo.classify(case.scene, out),
     )
     return (
-        f"{case.description}. One fit with no tuning; ours is the `LSTSVM` estimator with the basis size of a default "
-        "training. Only the fit is timed, but Orfeo's is a whole command.\n\n"
+        f"{case.description}. One fit with no tuning; ours is the `LSTSVM` estimator with the settings of "
+        "`tuning=none`. Only the fit is timed, but Orfeo's is a whole command.\n\n"
         + comparison(ours, peers, against_fastest(peers, 3), case.pixels)
     )
 

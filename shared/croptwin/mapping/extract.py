@@ -65,7 +65,7 @@ def _extract(scene: Scene, options: FeatureOptions, window: Window, run: Run, pa
 
     def extract_tile(tile: Window) -> None:
         read = with_halo(tile, reach_px(groups, options), scene.grid)
-        features, (rows, cols) = FeaturePlanes(recipe, reader.read(read)), slices_within(tile, read)
+        features, (rows, cols) = FeaturePlanes(recipe, reader.read(read, fleeting=True)), slices_within(tile, read)
         if features.valid[rows, cols].any():
             planes = np.concatenate([features.group(group)[:, rows, cols] for group in groups])
             np.copyto(planes, np.nan, where=~features.valid[rows, cols])

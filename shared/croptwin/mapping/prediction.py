@@ -30,7 +30,7 @@ def predict_tile(reader: SceneReader, model: Model, tile: Window) -> Prediction 
     """None if the tile has no data. `classes` are indices; `confidence` and `novelty` are uint8 percent."""
     grid = reader.scene.grid
     read = with_halo(tile, halo_for(model.groups, model.recipe, [model.smoothing]), grid)
-    pixels = reader.read(read)
+    pixels = reader.read(read, fleeting=True)
     valid = pixels.valid[slices_within(tile, read)]
     if not valid.any():
         return None

@@ -43,9 +43,10 @@ def copy_mapped(descriptor: int, dtype: np.dtype, start: int, strides: tuple[int
     spans = [(length - 1) * stride for length, stride in zip(out.shape, strides, strict=True)]
     if sum(spans) > MAPPED_BYTES:
         axis = max((axis for axis in range(3) if out.shape[axis] > 1), key=lambda axis: strides[axis])
-        first, second = np.array_split(out, 2, axis)
-        copy_mapped(descriptor, dtype, start, strides, first)
-        copy_mapped(descriptor, dtype, start + first.shape[axis] * strides[axis], strides, second)
+        step = max(1, min((MAPPED_BYTES - sum(spans) + spans[axis]) // strides[axis] + 1, out.shape[axis] - 1))
+        for first in range(0, out.shape[axis], step):
+            piece = out[(*[slice(None)] * axis, slice(first, first + step))]
+            copy_mapped(descriptor, dtype, start + first * strides[axis], strides, piece)
         return
     lead = start % mmap.ALLOCATIONGRANULARITY
     mapped = mmap.mmap(descriptor, lead + sum(spans) + dtype.itemsize, access=mmap.ACCESS_READ, offset=start - lead)

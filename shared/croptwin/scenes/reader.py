@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,6 +60,7 @@ class SceneReader:
         self.placements = [Placement(source.grid, self.grid, coarse) for source in scene.sources]
         self.tiles = self.plan_tiles()
         self.outline = Outline(scene.outline, scene.grid) if scene.outline else None
+        self.buffers = threading.local()
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +68,7 @@ class SceneReader:
     def __exit__(self, *error: object) -> None:
         self.handles.close()
         self.cache.clear()
+        self.buffers = threading.local()
 
     def plan_tiles(self) -> list[Tile]:
         members: dict[int, dict[int, Layer]] = defaultdict(dict)
@@ -79,9 +82,11 @@ class SceneReader:
             tiles.append(Tile(list(layers_at), list(layers_at.values()), Window(*map(round, extent.flatten()))))
         return tiles
 
-    def read(self, window: Window) -> Pixels:
+    def read(self, window: Window, *, fleeting: bool = False) -> Pixels:
+        """`fleeting` values last until this thread's next such read. Fresh memory for a large window is slow."""
         window = Window(*map(int, window.flatten()))
-        values = np.empty((len(self.scene.bands), window.height, window.width), np.float32)
+        shape = (len(self.scene.bands), window.height, window.width)
+        values = self.buffer(math.prod(shape)).reshape(shape) if fleeting else np.empty(shape, np.float32)
         outside = self.outline.outside(window) if self.outline else np.False_
         complete = False
         if not outside.all():
@@ -90,6 +95,11 @@ class SceneReader:
             np.copyto(values, np.nan, where=outside)
             complete = False
         return Pixels(values, self.scene.grid.window(window), self.scene.bands, complete)
+
+    def buffer(self, size: int) -> np.ndarray:
+        if len(getattr(self.buffers, "values", ())) < size:
+            self.buffers.values = np.empty(size * 4 // 3, np.float32)  # a corner's window is smaller than the next
+        return self.buffers.values[:size]
 
     def read_means(self, window: Window, values: np.ndarray) -> bool:
         """Each pixel as the mean of the finer readings in it that are present."""
