@@ -197,3 +197,10 @@ def test_a_run_that_is_stopped_leaves_nothing(tmp_path, number, raised):
         signal.raise_signal(number)
     signal.signal(signal.SIGINT, previous)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+def test_a_full_disk_is_named_and_leaves_no_result(small_farm, tmp_path, monkeypatch):
+    monkeypatch.setattr("croptwin.mapping.train.save_model", lambda *_: Path("/dev/full").write_bytes(b"model"))
+    result = run("map", small_farm.scene, "--labels", small_farm.labels, *QUICK, "--out", tmp_path)
+    assert (result.exit_code, "disk is full" in result.stderr, list(tmp_path.iterdir())) == (1, True, [])

@@ -1,5 +1,6 @@
 """The `croptwin` command. Each subcommand's module is imported only when it is used, so the command starts at once."""
 
+import errno
 import importlib
 import os
 from typing import Any
@@ -44,6 +45,10 @@ class Commands(click.Group):
         except CroptwinError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise click.ClickException("The disk is full. Free some space, or choose another --out.") from error
 
 
 @click.group(cls=Commands)

@@ -10,6 +10,7 @@ from typing import Any
 
 from rasterio.windows import Window
 
+from croptwin.allocator import keep_freed_memory
 from croptwin.assessment.held_out import HeldOut, load_held_out
 from croptwin.labels.boundaries import load_fields
 from croptwin.labels.legend import Legend
@@ -51,6 +52,7 @@ class Task:
 
 
 def run_part(settings: Settings, lease: Lease, out: Path, progress: Progress) -> Outcome:
+    keep_freed_memory()
     ids, options = PROCESSES[lease.process].load(lease.inputs)
     storage = open_storage(settings)
     with ExitStack() as in_use:
