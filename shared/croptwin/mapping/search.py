@@ -1,12 +1,13 @@
 """Choosing each feature set's kernel width and penalty, and the blend of the sets, from held-out scores."""
 
 import itertools
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from croptwin.assessment.calibration import brier_losses, fit_sharpness, margin_losses
-from croptwin.assessment.folds import Folds
+from croptwin.assessment.folds import Folds, deal_groups
 from croptwin.assessment.resampling import winning_shares
 from croptwin.classifiers.subsets import even_subset
 from croptwin.features.planes import FeatureSet, feature_sets
@@ -20,6 +21,7 @@ GAMMAS = (0.6, 2.0)
 PENALTIES = (1.0, 5.0, 25.0, 125.0)
 UNTUNED_GAMMA, UNTUNED_PENALTY = 1.0, 100.0
 SEARCH_SAMPLES = 2000
+DEALS, FEW_GROUPS = 3, 60
 BLEND_STEPS = 4
 LEAST_WEIGHT = 0.15  # a lighter member is not worth its time
 
@@ -70,26 +72,38 @@ def search_candidates(fitter: Fitter, folds: Folds, run: Run) -> Search:
     sets = feature_sets(options)
     drawn, stand_for = even_subset(training.classes, max(SEARCH_SAMPLES, 4 * training.class_count), options.seed)
     weights = training.weights[drawn] * stand_for
-    scored = folds.numbers[drawn] >= 0
+    deals = _deals(folds, training.classes, options)
+    splits = [
+        (drawn[numbers[drawn] != fold], np.flatnonzero(numbers[drawn] == fold))
+        for numbers in deals
+        for fold in np.unique(numbers[drawn][numbers[drawn] >= 0])
+    ]
+    scored = np.concatenate([np.zeros(0, np.intp), *(held for _, held in splits)])
     rows = drawn[scored]
     search = Search(options, {}, rows, training.classes[rows], weights[scored], folds.groups[rows])
     if options.tuning == "none" or len(sets) * len(gammas) * len(penalties) == 1:
         return search
 
-    def held_out_scores(task: tuple[FeatureSet, float, int]) -> list[np.ndarray]:
-        groups, gamma, fold = task
-        members = fitter.fit_quickly(groups, gamma, penalties, drawn[folds.numbers[drawn] != fold])
-        held = rows[folds.numbers[rows] == fold]
-        return [probe_scores([member], training.probes, held, ["none"])[0] for member in members]
+    def held_out_scores(task: tuple[FeatureSet, float, tuple[np.ndarray, np.ndarray]]) -> list[np.ndarray]:
+        groups, gamma, (trained, held) = task
+        members = fitter.fit_quickly(groups, gamma, penalties, trained)
+        return [probe_scores([member], training.probes, drawn[held], ["none"])[0] for member in members]
 
-    tasks = list(itertools.product(sets, gammas, np.unique(folds.numbers[rows]).tolist()))
+    tasks = list(itertools.product(sets, gammas, splits))
+    pieces = defaultdict(list)
     for done, results in enumerate(in_threads(held_out_scores, tasks, fitter.usable_threads(run.threads))):
-        groups, gamma, fold = tasks[done]
+        groups, gamma, _ = tasks[done]
         for penalty, scores in zip(penalties, results, strict=True):
-            empty = np.empty((training.class_count, len(rows)), np.float32)
-            search.scores.setdefault(Candidate(groups, gamma, penalty), empty)[:, folds.numbers[rows] == fold] = scores
+            pieces[Candidate(groups, gamma, penalty)].append(scores)
         run.progress((done + 1) / len(tasks), "Tuning")
-    return search
+    return replace(search, scores={candidate: np.hstack(scores) for candidate, scores in pieces.items()})
+
+
+def _deals(folds: Folds, classes: np.ndarray, options: TrainOptions) -> list[np.ndarray]:
+    """Fold numbers. Which of a few groups share a fold sways the result, so those are dealt more than once."""
+    worthwhile = folds.groups.max() < FEW_GROUPS and options.classifier != "svm"  # whose fits are slow
+    random, again = np.random.default_rng([options.seed, 1]), DEALS - 1 if worthwhile else 0
+    return [folds.numbers, *(deal_groups(folds.groups, classes, random) for _ in range(again))]
 
 
 def _values(given: float | str, automatic: tuple[float, ...]) -> tuple[float, ...]:
