@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from croptwin.allocator import keep_freed_memory
 from croptwin.assessment.held_out import HeldOut, held_out_digest, load_held_out
 from croptwin.errors import InputError
 from croptwin.mapping.run import Run
@@ -31,7 +30,6 @@ def local_run(out: Path, inputs: Sequence[str | Path]) -> Iterator[tuple[Run, Pa
         raise InputError(f"Cannot write in {out.absolute().as_posix()!a}: GDAL needs a path in UTF-8.") from error
     except OSError as error:
         raise InputError(f"Cannot write in {out}: {error.strerror}.") from error
-    keep_freed_memory()
     with _unwinding_on_sigterm(), folder:
         results = Path(folder.name, "results")
         results.mkdir()

@@ -10,7 +10,6 @@ from typing import Any
 
 from rasterio.windows import Window
 
-from croptwin.allocator import keep_freed_memory
 from croptwin.assessment.held_out import HeldOut, load_held_out
 from croptwin.labels.boundaries import load_fields
 from croptwin.labels.legend import Legend
@@ -30,6 +29,7 @@ from croptwin.store.parts import Lease
 from croptwin.store.processes import PROCESSES
 from croptwin.store.settings import Settings
 from croptwin.store.storage import open_storage
+from croptwin.worker.allocator import keep_freed_memory
 
 Outcome = dict[str, Any]
 """{"windows": [...]} to split the job, {} for a finished window, or the contents of the job's resource."""
