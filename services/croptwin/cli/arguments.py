@@ -16,6 +16,10 @@ def _settings(context: click.Context, parameter: click.Parameter, pairs: Sequenc
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
+def with_label_column(given: dict[str, str], column: str | None) -> dict[str, str]:
+    return given | ({"label_column": column} if column else {})
+
+
 def settings(*kinds: type) -> Callable[[Any], Any]:
     """`--set`, for the options of these kinds."""
     names = dict.fromkeys(name for kind in kinds for name in schema_of(kind)().fields)

@@ -30,7 +30,7 @@ def evaluate_map(
     folder: Path, label_files: Sequence[str], label_column: str | None, settings: dict[str, str], out: Path
 ) -> None:
     """Score the map in MAP_DIR against independent labels."""
-    given = settings | ({"label_column": label_column} if label_column else {})
+    given = arguments.with_label_column(settings, label_column)
     label_options, options = share_options(given, LabelOptions, EvaluateOptions)
     report, legend = _map_report(folder)
     with local_run(out, [*label_files, folder / "report.json"]) as (run, scratch):

@@ -56,7 +56,7 @@ def compare(
     out: Path | None,
 ) -> None:
     """Score and time several configurations on the same folds. What --set gives holds for them all."""
-    given: dict[str, Any] = settings | ({"label_column": label_column} if label_column else {})
+    given: dict[str, Any] = arguments.with_label_column(settings, label_column)
     if configurations and "configurations" in given:
         raise InvalidOption("Give configurations by --configuration or by --set, not both.")
     if configurations:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from croptwin.assessment.held_out import load_held_out
+from croptwin.assessment.held_out import HELD_OUT_FILE, load_held_out
 from croptwin.cli import arguments
 from croptwin.cli.terminal import show_report, show_warnings
-from croptwin.cli.workspace import HELD_OUT_FILE, check_no_other_model, held_out_in, local_run, read_report
+from croptwin.cli.workspace import check_no_other_model, held_out_in, local_run, read_report
 from croptwin.labels.boundaries import Fields, register_fields
 from croptwin.labels.options import FieldOptions, LabelOptions
 from croptwin.labels.register import register_labels
@@ -45,7 +45,7 @@ def map_scene(
     out: Path,
 ) -> None:
     """Train on labelled fields and map the scene. Several SCENE files are stacked in the order given."""
-    given = settings | ({"label_column": label_column} if label_column else {})
+    given = arguments.with_label_column(settings, label_column)
     scene_options, label_options, field_options, train_options, classify_options = share_options(given, *MAP_OPTIONS)
     with local_run(out, [*scene_files, *label_files, *field_files, *sum(other_pairs, ())]) as (run, scratch):
         sources = [(scene_files, label_files), *(([scene], [labels]) for scene, labels in other_pairs)]

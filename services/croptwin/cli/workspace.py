@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from croptwin.assessment.held_out import HeldOut, held_out_digest, load_held_out
+from croptwin.assessment.held_out import HELD_OUT_FILE, HeldOut, held_out_digest, load_held_out
 from croptwin.errors import InputError
+from croptwin.mapping.model import MODEL_FILE
 from croptwin.mapping.run import Run
 from croptwin.progress import progress_bar
 
-HELD_OUT_FILE, MODEL_FILE = "held_out.npz", "model.croptwin"
 MAP_FILES = {"classes.tif", "report.json"}
 
 

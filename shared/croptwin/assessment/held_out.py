@@ -17,6 +17,7 @@ from croptwin.errors import UnreadableFile
 from croptwin.labels.runs import Runs
 from croptwin.scenes.grid import Grid
 
+HELD_OUT_FILE = "held_out.npz"  # where the training labels lay, which is never served
 FORMAT_VERSION = 1
 _ARRAYS = ("rows", "cols", "classes", "regions", "probabilities")
 

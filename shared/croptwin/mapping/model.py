@@ -24,6 +24,7 @@ from croptwin.mapping.report_shape import checked_report
 from croptwin.options import load_options
 from croptwin.scenes.matching import ExpectedInput
 
+MODEL_FILE = "model.croptwin"
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 2**29
 MAX_MEMBERS = 8

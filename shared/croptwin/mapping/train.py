@@ -9,12 +9,12 @@ import numpy as np
 
 from croptwin.assessment.calibration import DEFAULT_SHARPNESS
 from croptwin.assessment.folds import Folds
-from croptwin.assessment.held_out import HeldOut, held_out_digest, save_held_out
+from croptwin.assessment.held_out import HELD_OUT_FILE, HeldOut, held_out_digest, save_held_out
 from croptwin.classifiers.novelty import fit_novelty
 from croptwin.labels.labels import Labels
 from croptwin.mapping.ensemble import Member
 from croptwin.mapping.fitting import Blend, Fitter
-from croptwin.mapping.model import Model, save_model
+from croptwin.mapping.model import MODEL_FILE, Model, save_model
 from croptwin.mapping.options import TrainOptions
 from croptwin.mapping.run import Run
 from croptwin.mapping.search import search_candidates
@@ -49,7 +49,7 @@ def train(pairs: Sequence[tuple[Scene, Labels]], options: TrainOptions, run: Run
         "digest": held_out_digest(held_out),
     }
     run.out.mkdir(parents=True, exist_ok=True)
-    outputs = {"model": run.out / "model.croptwin", "held_out": run.out / "held_out.npz"}
+    outputs = {"model": run.out / MODEL_FILE, "held_out": run.out / HELD_OUT_FILE}
     save_model(model, outputs["model"])
     save_held_out(held_out, outputs["held_out"])
     report = {"classes": model.legend.to_json(), **model.report}

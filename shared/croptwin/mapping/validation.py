@@ -54,12 +54,13 @@ class Validation:
     def choose(self, seen: np.ndarray) -> Choice:
         """The best smoothing, then each later variant in turn if it earns its place, by the `seen` samples."""
         best, *others = self.scores
-        losses = [self._judge(best, at, seen)[0].sum() for at in range(len(self.smoothings))]
-        at = int(np.argmin(losses))
-        standard, standard_errors, sharpness = self._judge(best, at, seen)
+        first_rate = best.reduction_rate
+        judged = [self._judge(best, at, seen) for at in range(len(self.smoothings))]
+        at = int(np.argmin([losses.sum() for losses, _, _ in judged]))
+        standard, standard_errors, sharpness = judged[at]
         for variant in others:
             losses_here, errors, sharpness_here = self._judge(variant, at, seen)
-            if variant.reduction_rate == next(iter(self.scores)).reduction_rate:
+            if variant.reduction_rate == first_rate:
                 earned = winning_shares(np.array([standard, losses_here]), self.folds.groups[seen])[1] >= CONVINCING
                 if earned and errors <= standard_errors:
                     best, standard, standard_errors, sharpness = variant, losses_here, errors, sharpness_here

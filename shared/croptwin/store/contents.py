@@ -30,9 +30,7 @@ MEDIA_TYPES = {
     ".parquet": "application/vnd.apache.parquet",
 }
 SCENE_FILE = "scene.json"
-MODEL_FILE = "model.croptwin"
 EXPECTED_FILE = "expected.json"  # a model's input, for matching scenes without loading it
-HELD_OUT_FILE = "held_out.npz"  # where the training labels lay, which is never served
 LEGEND_FILE = "legend.json"
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from rasterio.windows import Window
 
-from croptwin.assessment.held_out import HeldOut, load_held_out
+from croptwin.assessment.held_out import HELD_OUT_FILE, HeldOut, load_held_out
 from croptwin.labels.boundaries import load_fields
 from croptwin.labels.legend import Legend
 from croptwin.labels.register import load_labels
@@ -18,13 +18,13 @@ from croptwin.mapping import classify, extract
 from croptwin.mapping.check_points import sample_points
 from croptwin.mapping.compare import compare
 from croptwin.mapping.evaluate import evaluate
-from croptwin.mapping.model import load_model
+from croptwin.mapping.model import MODEL_FILE, load_model
 from croptwin.mapping.run import Run
 from croptwin.mapping.train import train
 from croptwin.progress import Progress
 from croptwin.scenes.register import register_scene
 from croptwin.scenes.scene import load_scene
-from croptwin.store.contents import HELD_OUT_FILE, LEGEND_FILE, MODEL_FILE, contents_of, model_contents, scene_contents
+from croptwin.store.contents import LEGEND_FILE, contents_of, model_contents, scene_contents
 from croptwin.store.parts import Lease
 from croptwin.store.processes import PROCESSES
 from croptwin.store.settings import Settings
